@@ -1,0 +1,30 @@
+/* Searching every placement of faults for violations. */
+#ifndef RETRYSIM_CHECK_H
+#define RETRYSIM_CHECK_H
+
+#include "run.h"
+
+RETRYSIM_BEGIN
+
+#define RETRYSIM_ALL_FAULTS UINT32_MAX
+
+/* {0}, or NULL in its place, gives the defaults. */
+typedef struct retrysim_check_options {
+    const uint64_t *seed;       /* the first; NULL for the scenario's own */
+    const uint32_t *max_faults; /* NULL for the scenario's own */
+    uint32_t seeds;             /* how many, where the scenario has chance in it */
+    uint64_t random_runs;       /* try this many random placements in place of all */
+    uint64_t max_states;
+    uint64_t max_memory_bytes;
+    bool find_fixes;
+    retrysim_progress progress;
+    const retrysim_retry_code *retry_code;
+    size_t retry_code_count;
+} retrysim_check_options;
+
+retrysim_status retrysim_check(const retrysim_scenario *scenario,
+                               const retrysim_check_options *options, retrysim_report **out,
+                               retrysim_messages *messages);
+
+RETRYSIM_END
+#endif

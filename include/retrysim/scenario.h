@@ -1,0 +1,59 @@
+/* Loading scenarios and overriding their settings. */
+#ifndef RETRYSIM_SCENARIO_H
+#define RETRYSIM_SCENARIO_H
+
+#include "base.h"
+
+RETRYSIM_BEGIN
+
+typedef struct retrysim_scenario retrysim_scenario;
+
+/* One `--set PATH=VALUE`. The value is YAML; "null" removes the key. */
+typedef struct retrysim_setting {
+    const char *path;
+    const char *value;
+} retrysim_setting;
+
+/* The variant applies first, then the settings in order. */
+typedef struct retrysim_overrides {
+    const char *variant; /* NULL for none */
+    const retrysim_setting *settings;
+    size_t setting_count;
+} retrysim_overrides;
+
+/* `overrides` may be NULL. On failure *out is NULL and nothing stays allocated. */
+retrysim_status retrysim_scenario_load_file(const char *path, const retrysim_overrides *overrides,
+                                            retrysim_scenario **out, retrysim_messages *messages);
+
+/* `name` stands for the file in messages, and files that the text names are found beside it. */
+retrysim_status retrysim_scenario_load_string(const char *text, size_t length, const char *name,
+                                              const retrysim_overrides *overrides,
+                                              retrysim_scenario **out, retrysim_messages *messages);
+
+/* A new scenario, independent of `base`, with further overrides. */
+retrysim_status retrysim_scenario_derive(const retrysim_scenario *base,
+                                         const retrysim_overrides *overrides,
+                                         retrysim_scenario **out, retrysim_messages *messages);
+
+/* Replaces *scenario by one with this setting. On failure it stays as it was. */
+retrysim_status retrysim_scenario_set(retrysim_scenario **scenario, const char *path,
+                                      const char *value, retrysim_messages *messages);
+
+void retrysim_scenario_free(retrysim_scenario *scenario);
+
+const char *retrysim_scenario_name(const retrysim_scenario *scenario);
+size_t retrysim_scenario_variant_count(const retrysim_scenario *scenario);
+const char *retrysim_scenario_variant_name(const retrysim_scenario *scenario, size_t index);
+
+/* Every file that was read to make the scenario, so that none is overwritten by mistake. */
+size_t retrysim_scenario_input_count(const retrysim_scenario *scenario);
+const char *retrysim_scenario_input_path(const retrysim_scenario *scenario, size_t index);
+
+/* The scenario as YAML, with its overrides applied. */
+retrysim_status retrysim_scenario_write(const retrysim_scenario *scenario, retrysim_sink sink);
+
+/* The JSON Schema of the scenario language. */
+retrysim_status retrysim_schema_write(retrysim_sink sink);
+
+RETRYSIM_END
+#endif

@@ -1,0 +1,59 @@
+/* Tries placements of faults on one operation, under one seed. */
+#ifndef CHECK_SEARCH_H
+#define CHECK_SEARCH_H
+
+#include "engine/engine.h"
+
+#define UNBOUNDED UINT64_MAX
+
+typedef struct search_options {
+    uint64_t seed;
+    uint32_t max_faults;  /* may be UNLIMITED */
+    uint64_t random_runs; /* above 0: that many random placements, each shrunk, in place of all */
+    uint64_t max_states, max_memory_bytes; /* 0 for the defaults */
+    uint32_t stop_on; /* of BIT(retrysim_invariant): end as soon as one of these is violated */
+    bool unpruned;    /* merge no states; only to test the merging */
+    retrysim_progress progress;
+    retry_code_table retry_code;
+} search_options;
+
+typedef struct counterexample {
+    /* Scripted faults that replay it, each picked by at, from and one nth. */
+    fault *faults;
+    check_kind *placed; /* the kind of placement behind each */
+    uint32_t fault_count;
+    bool is_smallest; /* every placement of fewer faults was tried */
+    bool never_ends;  /* its replay stops at a limit */
+} counterexample;
+
+typedef enum search_stop {
+    SEARCH_COMPLETE,
+    SEARCH_FOUND, /* as `stop_on` asked */
+    SEARCH_INTERRUPTED,
+    SEARCH_STATE_LIMIT,
+    SEARCH_MEMORY_LIMIT,
+    SEARCH_RUN_LIMIT, /* some run could not be followed to its end, nor shown to have none */
+} search_stop;
+
+typedef struct search_results {
+    arena memory;
+    search_stop stop;
+    int64_t completed_faults; /* the highest bound that was exhausted: -1, a count, or UNLIMITED */
+    uint64_t states, runs;    /* distinct states, and runs followed to an end or a known state */
+    uint32_t kinds_placed;    /* of BIT(check_kind): those that found a request to hit */
+    bool has_endless_run;     /* some operation never goes quiet */
+
+    uint32_t exercised, violated; /* of BIT(retrysim_invariant) */
+    counterexample counterexamples[RETRYSIM_INVARIANT_COUNT];
+
+    outcome_set outcomes;
+    nanos worst_elapsed;      /* -1 if never answered; TIME_NEVER if unbounded */
+    uint64_t *worst_requests; /* by service; may be UNBOUNDED */
+    uint64_t *worst_standing; /* by effect; may be UNBOUNDED */
+} search_results;
+
+/* Returns false if memory did not suffice to start. Free the results either way. */
+bool search_run(const model *scenario, const search_options *options, search_results *results);
+void search_results_free(search_results *results);
+
+#endif

@@ -1,0 +1,56 @@
+/* Random durations. Sampling uses tables and basic IEEE arithmetic, never libm, so that a seed
+ * gives the same draws on every machine. */
+#ifndef CORE_DISTRIBUTION_H
+#define CORE_DISTRIBUTION_H
+
+#include <stdbool.h>
+
+#include "core/nanos.h"
+
+typedef enum distribution_kind {
+    DISTRIBUTION_CONSTANT,    /* first */
+    DISTRIBUTION_EXPONENTIAL, /* first: the mean */
+    DISTRIBUTION_UNIFORM,     /* from first to second */
+    DISTRIBUTION_NORMAL,      /* first: the mean, second: the sd; folded at 0 */
+    DISTRIBUTION_LOGNORMAL,   /* made by distribution_lognormal */
+    DISTRIBUTION_PERCENTILES, /* points */
+    DISTRIBUTION_SAMPLES,     /* samples, each as likely as the next */
+    DISTRIBUTION_MIX,         /* parts, and cumulative */
+    DISTRIBUTION_SEQUENCE,    /* parts, and counter */
+} distribution_kind;
+
+/* Points ascend in both fields, and the line through them starts at (0, 0) unless the first has
+ * share 0. If the last share is below 1, an exponential tail through the last two continues it. */
+typedef struct percentile_point {
+    double share;
+    nanos value;
+} percentile_point;
+
+/* {0} is the constant 0. */
+typedef struct distribution {
+    distribution_kind kind;
+    uint32_t count; /* of points, samples or parts; at least 1 */
+    nanos first, second;
+    double sigma;
+    const percentile_point *points;
+    const nanos *samples;
+    const struct distribution *parts;
+    const double *cumulative; /* the share of each part and those before it; the last is 1 */
+    uint32_t counter;         /* which of the run's sequence counters it uses */
+} distribution;
+
+/* Needs 0 < p50 <= p99. */
+distribution distribution_lognormal(nanos p50, nanos p99);
+
+/* One draw, decided by `bits`. Advances the counters of the sequences that it uses; with NULL for
+ * `counters`, a sequence gives its first value. */
+nanos distribution_sample(const distribution *shape, uint64_t bits, uint32_t *counters);
+
+/* The least and the most that a draw can be; the most is TIME_NEVER where nothing bounds it. */
+nanos distribution_least(const distribution *shape);
+nanos distribution_most(const distribution *shape);
+
+/* Whether a draw depends on the seed. */
+bool distribution_is_random(const distribution *shape);
+
+#endif

@@ -1,0 +1,49 @@
+/* Virtual time. Instants and durations stay at or below TIME_LIMIT, so two of them add up without
+ * wrapping; whatever may be TIME_NEVER or larger goes through the saturating functions. */
+#ifndef CORE_NANOS_H
+#define CORE_NANOS_H
+
+#include <stdint.h>
+
+typedef int64_t nanos;
+
+#define TIME_NEVER INT64_MAX
+#define TIME_LIMIT ((INT64_C(1) << 62) - 1) /* 146 years */
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+static inline nanos nanos_min(nanos a, nanos b) {
+    return a < b ? a : b;
+}
+static inline nanos nanos_max(nanos a, nanos b) {
+    return a > b ? a : b;
+}
+
+/* An instant plus a duration that is not negative; TIME_NEVER if either is. */
+static inline nanos nanos_after(nanos instant, nanos duration) {
+    nanos sum;
+    return __builtin_add_overflow(instant, duration, &sum) ? TIME_NEVER : sum;
+}
+
+/* Two finite durations, held at TIME_LIMIT. */
+static inline nanos nanos_sum(nanos a, nanos b) {
+    return nanos_min(a + b, TIME_LIMIT);
+}
+
+/* What is left before `deadline`: never negative, and TIME_NEVER with no deadline. */
+static inline nanos nanos_until(nanos deadline, nanos now) {
+    if (deadline == TIME_NEVER) return TIME_NEVER;
+    return deadline > now ? deadline - now : 0;
+}
+
+/* Rounds a duration that is not negative, held at TIME_LIMIT. */
+static inline nanos nanos_round(double value) {
+    return value < 0x1p62 ? (nanos)(value + 0.5) : TIME_LIMIT;
+}
+
+static inline double nanos_to_ms(nanos value) {
+    return (double)value / 1e6;
+}
+
+#endif

@@ -1,0 +1,409 @@
+/* A checked scenario, as the engine runs it. It never changes once built.
+ * Comments give a field's key in the language where that differs from its name, and its default
+ * where that is not 0. Fields under `derived` are filled by model_derive. */
+#ifndef SCENARIO_MODEL_H
+#define SCENARIO_MODEL_H
+
+#include "core/arena.h"
+#include "core/diagnostics.h"
+#include "core/distribution.h"
+#include "policy/settings.h"
+
+typedef struct step step;
+typedef struct endpoint endpoint;
+typedef struct service service;
+
+typedef struct step_list {
+    step *items;
+    uint32_t count;
+} step_list;
+
+/* How many places of one effect an operation reaches. Counts saturate. */
+typedef struct effect_demand {
+    uint64_t asked;     /* with no fallback or cleanup */
+    uint64_t required;  /* of those, the ones that `success` promises */
+    uint64_t reachable; /* with fallbacks and cleanups too */
+} effect_demand;
+
+typedef struct effect {
+    const char *name;
+    uint32_t index;
+    int64_t first_id; /* 1 */
+    struct {
+        bool is_undone;    /* some step undoes it */
+        nanos longest_lag; /* of the steps that read it */
+    } derived;
+} effect;
+
+typedef enum key_mode {
+    KEY_NONE,
+    KEY_PER_ATTEMPT,
+    KEY_PER_CALL,
+    KEY_FORWARD,
+    KEY_PER_OPERATION
+} key_mode;
+
+/* What a request tells its callee about time. */
+typedef enum propagation {
+    PROPAGATE_NOTHING, /* `false` */
+    PROPAGATE_GRANT,   /* `true` */
+    PROPAGATE_OVERALL, /* `overall`: all that the call has left, whatever this attempt's timeout */
+    PROPAGATE_STALE, /* `stale`: the first attempt's limit as configured, whatever has been spent */
+} propagation;
+
+typedef enum http_method {
+    METHOD_DEFAULT, /* POST for a write, GET for a read */
+    METHOD_GET,
+    METHOD_HEAD,
+    METHOD_POST,
+    METHOD_PUT,
+    METHOD_PATCH,
+    METHOD_DELETE,
+    METHOD_OPTIONS,
+    METHOD_TRACE,
+    METHOD_LOCK,
+} http_method;
+
+typedef enum overlap_kind {
+    OVERLAP_NONE,
+    OVERLAP_HEDGE,     /* `hedge: D`, or `hedge: {after: D, heed: newest | any, backoff: false}` */
+    OVERLAP_REDELIVER, /* `redeliver_after: D`; `attempts` then defaults to unlimited */
+} overlap_kind;
+
+typedef enum absent_rule { ABSENT_UNKNOWN, ABSENT_FAIL, ABSENT_FENCE } absent_rule;
+
+typedef struct fallback_spec {
+    const char *label; /* NULL if none was given */
+    step_list steps;
+    outcome_set when; /* failed and unknown */
+    bool silent;
+} fallback_spec;
+
+/* `passthrough: true`, or a mapping of the statuses that the proxy makes up itself. On a service
+ * it is the default of that service's calls. */
+typedef struct passthrough_spec {
+    bool on;
+    uint16_t refused, reset, timeout; /* 502, 502, 504 */
+} passthrough_spec;
+
+typedef struct call_spec {
+    endpoint *target;
+    timing_settings timing;
+    uint32_t attempts; /* 1; may be UNLIMITED; `attempts: replicas` is the target's replica count */
+    key_mode key;
+    propagation propagate;
+    bool cancel;
+    bool unknown_is_failure; /* `on_unknown: fail` */
+
+    overlap_kind overlap;
+    nanos overlap_after;
+    bool hedge_heeds_any; /* any attempt's result is retried at once, or ends the whole call */
+    bool hedge_backs_off; /* a hedge also waits out the backoff */
+
+    result_match retry_on; /* every result but `ok` */
+    http_method method;
+    /* Of BIT(http_method); 0 for all. Other methods are retried only if nothing was sent. */
+    uint32_t retry_methods;
+    backoff_settings backoff;
+    retry_after_settings retry_after;
+    passthrough_spec passthrough;
+
+    /* NULL when off. */
+    retry_budget_settings *retry_budget;
+    breaker_settings *breaker;
+    eject_settings *eject;
+    fallback_spec *fallback;
+    /* The lookups, as a call to the same target with its own budget, timeout, attempts and
+     * backoff, and every other field at its default but for these two. */
+    struct call_spec *reconcile;
+    bool wait;
+    absent_rule if_absent;
+
+    struct {
+        bool is_write;
+        bool method_is_retried;
+        uint32_t index; /* in model.calls */
+    } derived;
+} call_spec;
+
+typedef enum step_kind {
+    STEP_WORK,
+    STEP_COMMIT,
+    STEP_UNDO,
+    STEP_GUARD,
+    STEP_FAIL,
+    STEP_CALL,
+    STEP_PARALLEL,
+    STEP_READ,      /* `read: EFFECT`: does this operation have one standing, at least `lag` old? */
+    STEP_READ_ROW,  /* `read_row: NAME`: note the version of a row that all operations share */
+    STEP_WRITE_ROW, /* `write_row: NAME`: fail unless that version is still current; then raise it
+                     */
+} step_kind;
+
+typedef enum read_rule {
+    READ_CONTINUE,
+    READ_FAIL,
+    READ_STOP /* end these steps with success */
+} read_rule;
+
+struct step {
+    step_kind kind;
+    uint32_t index;     /* in model.steps */
+    uint32_t repeat;    /* 1; at least 1 */
+    uint32_t copies;    /* 1; at least 1; only on a branch of a `parallel` */
+    double probability; /* 1; the step is skipped otherwise */
+    const char *name;   /* NULL unless given, but a call always has one */
+    endpoint *owner;
+
+    distribution work;
+    call_spec *call;
+    effect *effect;      /* commit, undo, read */
+    bool fence;          /* undo */
+    uint16_t status;     /* fail */
+    nanos duration;      /* `guard`, or a read's `lag` */
+    read_rule if_found;  /* continue */
+    read_rule if_absent; /* fail, or continue where `if_found` is given */
+    uint32_t row;        /* in model.rows */
+    step_list branches;
+    uint32_t need; /* the branches' copies added up */
+
+    origin where;
+    const char *path; /* for `--set`, such as "services.client.steps.orders" */
+
+    struct {
+        /* Places are numbered as if all repeats and copies were written out. One run of this
+         * step covers `span` numbers, and its first run starts at `offset` in its list. */
+        uint64_t offset, span;
+        uint64_t salt;     /* sets its draws apart, and survives edits to other steps */
+        bool is_last;      /* of its list */
+        bool is_plain;     /* runs once and always */
+        uint32_t position; /* in its list */
+    } derived;
+};
+
+typedef struct cleanup_spec {
+    nanos budget;     /* TIME_NEVER */
+    outcome_set when; /* failed */
+    step_list steps;  /* each endpoint has its own copy of a service's cleanup */
+} cleanup_spec;
+
+/* A service with plain `steps` has one endpoint, with no name. */
+struct endpoint {
+    service *service;
+    uint32_t index; /* in model.endpoints */
+    const char *name;
+    const char *full_name; /* "service" or "service/name" */
+    step_list steps;
+    nanos budget, kill_after; /* TIME_NEVER */
+    bool abort_on_deadline, abort_on_cancel;
+    cleanup_spec *cleanup; /* NULL when off */
+    origin where;
+    const char *path;
+    struct {
+        bool can_commit;
+        uint64_t span; /* of its steps and then its cleanup */
+        uint64_t cleanup_offset;
+    } derived;
+};
+
+typedef enum in_flight_rule { IN_FLIGHT_WAIT, IN_FLIGHT_REJECT, IN_FLIGHT_RUN } in_flight_rule;
+
+typedef struct dedupe_spec {
+    nanos ttl; /* TIME_NEVER */
+    /* TIME_NEVER; otherwise the in-flight mark lasts this long, even if its handler dies and even
+     * if its handler is still running. */
+    nanos lease;
+    in_flight_rule in_flight;
+    bool atomic; /* true */
+    bool replay_errors, per_replica;
+} dedupe_spec;
+
+/* `contention`: with more than `above` handlers running on a replica, work that starts takes
+ * `factor + per_extra * (running - above)` times as long. */
+typedef struct contention_spec {
+    uint32_t above; /* 1 */
+    double factor;  /* 1 */
+    double per_extra;
+} contention_spec;
+
+struct service {
+    const char *name;
+    uint32_t index;
+    endpoint *endpoints;
+    uint32_t endpoint_count;
+    uint32_t workers, queue; /* UNLIMITED; at least 1 worker */
+    bool lifo;
+    uint32_t replicas; /* 1 */
+    bool random_balance;
+    bool local, wall_clock;
+    distribution latency; /* the top level's; 0 where local */
+    nanos lookup_lag;
+    dedupe_spec *dedupe;         /* NULL when off */
+    contention_spec *contention; /* NULL when off */
+    origin where;
+    struct {
+        bool is_looked_up; /* some `reconcile` asks it */
+    } derived;
+};
+
+typedef enum fault_kind {
+    FAULT_REFUSE,
+    FAULT_DROP_REQUEST,
+    FAULT_DROP_RESPONSE,
+    FAULT_RESET,
+    FAULT_DELAY_REQUEST,
+    FAULT_DELAY_RESPONSE,
+    FAULT_DUPLICATE_REQUEST,
+    FAULT_ERROR,
+    FAULT_FAIL,
+    FAULT_THROTTLE,
+    FAULT_ERROR_AFTER_COMMIT,
+    FAULT_HANG,
+    FAULT_SLOW,
+    FAULT_DRIP,
+    FAULT_SLOW_CONNECT,
+    FAULT_CRASH,
+    FAULT_PARTITION,
+    FAULT_CLOCK_JUMP,
+    FAULT_KIND_COUNT
+} fault_kind;
+
+/* `before` or `after`, as a position in each endpoint's own steps. */
+enum { STEP_NOT_GIVEN = -1, STEP_NOT_THERE = -2 };
+
+typedef struct fault {
+    fault_kind kind;
+    const service *at;
+    const endpoint *at_endpoint; /* NULL for all */
+    const service *from;         /* NULL for anyone, operations included */
+    uint32_t replica;            /* from 1; 0 for all */
+    const uint64_t *nth;         /* ascending */
+    uint32_t nth_count;
+    double probability; /* -1 when not given */
+    nanos start, end;   /* `during`; 0 and TIME_NEVER */
+    bool has_during, sticky;
+
+    nanos by;       /* TIME_NEVER on a `delay_request` with `during` and no `by`: until that ends */
+    nanos duration; /* `for`; TIME_NEVER when not given */
+    nanos every, down, time;
+    nanos retry_after; /* on `throttle`, `error` and `fail` */
+    uint16_t status;   /* on those and `error_after_commit` */
+    double factor;
+    /* One entry for each endpoint of `at`, or NULL when no step is named. */
+    const int32_t *step_positions;
+    origin where;
+} fault;
+
+typedef enum workload_kind {
+    WORKLOAD_OPEN,   /* phases; a plain `rate` is one phase, endless if there is no `duration` */
+    WORKLOAD_CLOSED, /* users */
+    WORKLOAD_TRACE,  /* times */
+    WORKLOAD_BURST,  /* `burst: N` operations, all at time 0 */
+} workload_kind;
+
+typedef struct phase {
+    nanos duration; /* `for`; may be TIME_NEVER */
+    /* The rate is `count` in each `period`, so that even arrivals fall on exact times. */
+    double count; /* may be 0 */
+    nanos period;
+} phase;
+
+typedef struct workload {
+    workload_kind kind;
+    const endpoint *entry;
+    uint64_t operations; /* UINT64_MAX when only time ends it */
+    const phase *phases;
+    uint32_t phase_count;
+    bool even;
+    uint32_t users;
+    distribution think;
+    nanos duration;     /* of a closed loop; may be TIME_NEVER if `operations` is given */
+    const nanos *times; /* ascending; `operations` of them */
+} workload;
+
+typedef struct window {
+    const char *name;
+    nanos start, end;
+} window;
+
+typedef struct invariant_settings {
+    uint32_t on; /* of BIT(retrysim_invariant) */
+    uint64_t max_requests;
+    const effect **all_or_nothing;
+    uint32_t all_or_nothing_count;
+    nanos recovers_within;
+} invariant_settings;
+
+typedef enum check_kind {
+    CHECK_REFUSE,
+    CHECK_DROP_REQUEST,
+    CHECK_DROP_RESPONSE,
+    CHECK_RESET,
+    CHECK_ERROR_AFTER_COMMIT,
+    CHECK_LATE_REQUEST,
+    CHECK_LATE_RESPONSE,
+    CHECK_STALL,
+    CHECK_CRASH,
+    CHECK_OUTAGE,
+    /* Not tried unless asked for. */
+    CHECK_ERROR,
+    CHECK_FAIL,
+    CHECK_THROTTLE,
+    CHECK_DUPLICATE_REQUEST,
+    CHECK_HANG,
+    CHECK_KIND_COUNT
+} check_kind;
+
+#define CHECK_DEFAULT_KINDS (BIT(CHECK_ERROR) - 1)
+
+typedef struct check_settings {
+    uint32_t max_faults; /* 2; `all` is UNLIMITED */
+    uint32_t kinds;      /* of BIT(check_kind) */
+    const bool *at;      /* by endpoint index; NULL for all */
+} check_settings;
+
+typedef struct model {
+    const char *name, *about; /* `about` may be NULL */
+    const char *variant;      /* NULL for none */
+    uint64_t seed;
+
+    /* Each in the order written. */
+    service *services;
+    endpoint **endpoints;
+    step **steps; /* nested ones too */
+    effect **effects;
+    const char **rows;
+    fault *faults;
+    workload *workloads; /* none for one operation */
+    window *windows;
+    uint32_t service_count, endpoint_count, step_count, effect_count, row_count, fault_count,
+        workload_count, window_count;
+    uint32_t sequence_count; /* how many counters its distributions use */
+
+    endpoint **callees_first; /* all endpoints, each after those that it calls */
+    invariant_settings invariants;
+    check_settings check;
+
+    /* `double_click: D`, or `{after: D, key: false}`: each operation is submitted again this much
+     * later, with the same key if `key`. The user sees the first answer. TIME_NEVER when off. */
+    nanos double_click_after;
+    bool double_click_has_key;
+
+    struct {
+        const step **calls; /* every call step, in the order written */
+        uint32_t call_count;
+        bool has_chance; /* one operation, faults aside, depends on the seed */
+    } derived;
+} model;
+
+/* Fills every `derived` field of a model that is otherwise whole and free of errors. */
+void model_derive(model *scenario, arena *memory, diagnostics *found);
+
+/* Adds to `demands`, by effect index, what one request to `entry` reaches. False without memory. */
+bool model_demands(const model *scenario, const endpoint *entry, effect_demand *demands);
+
+/* The names that scenarios use. */
+const char *fault_kind_name(fault_kind kind);
+const char *check_kind_name(check_kind kind);
+
+#endif
