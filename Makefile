@@ -22,6 +22,7 @@ support_objects := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 unit_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/property/*.c))
 
 .PHONY: all test unit-test cli-test clean
+.SUFFIXES:
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/retrysim
@@ -35,7 +36,7 @@ presets_folder := sim/presets
 pages_folder := sim/web/page
 files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f)))
 .SECONDEXPANSION:
-$(BUILD)/embedded/%.c: sim/core/embed.sh $$(call files_in,$$($$*_folder))
+$(embedded_lists:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: sim/core/embed.sh $$(call files_in,$$($$*_folder))
 	@mkdir -p $(@D)
 	@sh $< embedded_$* $($*_folder) $(filter-out $<,$^) >$@
 
