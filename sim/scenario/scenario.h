@@ -1,0 +1,42 @@
+/* The inside of a retrysim_scenario. It never changes once loaded, so threads may share it. */
+#ifndef SCENARIO_SCENARIO_H
+#define SCENARIO_SCENARIO_H
+
+#include "document/document.h"
+#include "retrysim/scenario.h"
+#include "scenario/model.h"
+
+/* One entry of `expect`, or of the variant's. */
+typedef struct expectation {
+    const char *path;      /* as written, such as "effects.order.ids" */
+    const doc_node *value; /* as written: a scalar, null, a list, or a map such as {min, max} */
+    origin where;          /* of the path */
+} expectation;
+
+struct retrysim_scenario {
+    model model;
+    const expectation *expectations;
+    uint32_t expectation_count;
+
+    /* The rest is the loader's own. */
+    arena memory;
+    struct source *source;
+};
+
+/* The effective document, as a new tree in `memory` that is the caller's to change. It has the
+ * overrides applied, a `version` and a `name`, every key in its usual spelling, and no `variants`.
+ * Includes, presets, policies and CSV files are written out, so it means the same in any folder.
+ * NULL when memory has run out. */
+doc_node *scenario_document(const retrysim_scenario *scenario, arena *memory);
+
+/* As retrysim_scenario_load_string, from a tree, which it copies. */
+retrysim_status scenario_from_document(const doc_node *root, const char *name,
+                                       const retrysim_overrides *overrides, retrysim_scenario **out,
+                                       retrysim_messages *messages);
+
+/* What a `--set` path holds, presets and policies included, or NULL if it is not set. The node
+ * lives as long as both the scenario and `memory`. */
+const doc_node *scenario_setting(const retrysim_scenario *scenario, const char *path,
+                                 arena *memory);
+
+#endif
