@@ -1,0 +1,28 @@
+/* Call keys that come from outside a scenario: from a preset, or from a deployed file. */
+#ifndef IMPORT_LIBRARY_H
+#define IMPORT_LIBRARY_H
+
+#include "document/document.h"
+
+/* Remembers what it has read, so that many calls can name one preset or file.
+ * Start with {.memory = ..., .found = ...}. */
+typedef struct policy_library {
+    arena *memory;
+    diagnostics *found;
+    doc_node *paths; /* a list of the files read so far; NULL while there are none */
+    struct preset *presets;
+    struct policy_source *sources;
+} policy_library;
+
+/* Both functions return a mapping of call keys, which is shared and must not be changed. It says
+ * `attempts`, never `retries`. They return NULL after an error in `found`. */
+
+/* For the value of `preset`: NAME or NAME@VERSION. */
+const doc_node *library_preset(policy_library *library, const doc_node *preset);
+
+/* For the value of `policy`: {from: FILE or [FILE, ...], route: NAME}, or just FILE. It checks
+ * these keys itself, and looks for each file beside the one that names it. What the route sets and
+ * retrysim cannot model comes as warnings, once for each route. */
+const doc_node *library_policy(policy_library *library, const doc_node *policy);
+
+#endif
