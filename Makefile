@@ -1,4 +1,20 @@
-# `make` builds build/retrysim and the library. MODE picks another kind of build, in build/MODE.
+# `make` builds build/retrysim and the libraries. MODE picks another kind of build, in build/MODE.
+# The fragments in sim/*/ and tests/*/ add the other targets; docs/install.md lists them.
+.SUFFIXES:
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+# The other goals get a make of their own, which starts once the compiler and libraries are there.
+other_goals := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS)
+$(other_goals): deps ; @:
+deps:
+	@sh sim/packaging/install-packages.sh gcc libc6-dev libyaml-dev libjansson-dev libcsv-dev \
+		libxxhash-dev libcmocka-dev python3
+	$(if $(other_goals),@$(MAKE) --no-print-directory $(other_goals))
+else
+
 MODE ?= release
 BUILD ?= $(if $(filter release,$(MODE)),build,build/$(MODE))
 
@@ -6,14 +22,19 @@ release_flags := -O2
 debug_flags := -O0 -g
 sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 thread_flags := -O1 -g -fsanitize=thread
+fuzz_flags := $(sanitize_flags) -fsanitize=fuzzer-no-link
 
 # No contraction and no errno from sqrt: results must not depend on the machine or on libm.
 project_flags := -std=c17 -D_XOPEN_SOURCE=700 -Iinclude -Isim -ffp-contract=off -fno-math-errno
-warnings := -Wall -Wextra -Wshadow -Werror
-compile_flags = $(project_flags) $(warnings) $($(MODE)_flags) $(CPPFLAGS) $(CFLAGS)
+# A newer compiler's new warning must not stop a user's build.
+warnings := -Wall -Wextra -Wshadow $(if $(CI)$(filter-out release,$(MODE)),-Werror)
+compile_flags = $(project_flags) $(warnings) -fPIC -fno-semantic-interposition $($(MODE)_flags) \
+	$(CPPFLAGS) $(CFLAGS)
 libraries := -lyaml -ljansson -lcsv -lm -pthread
+compile = $(CC) $(compile_flags) $(object_flags) -MMD -MP -c $<
+link = $(CC) $(compile_flags) $(LDFLAGS) $^ $(libraries) $(LDLIBS) -o $@
 
-library_sources := $(filter-out sim/cli/% sim/web/%,$(wildcard sim/*/*.c))
+library_sources := $(filter-out sim/cli/% sim/web/% sim/packaging/%,$(wildcard sim/*/*.c))
 cli_sources := $(wildcard sim/cli/*.c)
 embedded_lists := examples presets pages
 library_objects := $(library_sources:%.c=$(BUILD)/%.o) $(embedded_lists:%=$(BUILD)/embedded/%.o)
@@ -21,51 +42,57 @@ cli_objects := $(cli_sources:%.c=$(BUILD)/%.o)
 support_objects := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 unit_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/property/*.c))
 
-.PHONY: all test unit-test cli-test clean
-.SUFFIXES:
-.SECONDARY:
-.DELETE_ON_ERROR:
+.PHONY: all demo test unit-test cli-test clean
 all: $(BUILD)/retrysim
+
+demo: $(BUILD)/retrysim
+	$< run scenarios/lessons/order-42.yaml
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(compile_flags) -MMD -MP -c $< -o $@
+	$(compile) -o $@
 
 examples_folder := scenarios
 presets_folder := sim/presets
 pages_folder := sim/web/page
-files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f)))
+found_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) $(2))))
+files_in = $(call found_in,$(1),-type f)
+# Folders are prerequisites too, so that a file that is removed leaves the list.
 .SECONDEXPANSION:
-$(embedded_lists:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: sim/core/embed.sh $$(call files_in,$$($$*_folder))
+$(embedded_lists:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: sim/core/embed.sh \
+		$$(call found_in,$$($$*_folder))
 	@mkdir -p $(@D)
-	@sh $< embedded_$* $($*_folder) $(filter-out $<,$^) >$@
+	@sh $< embedded_$* $($*_folder) $(call files_in,$($*_folder)) >$@
 
 $(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c
-	$(CC) $(compile_flags) -c $< -o $@
+	$(compile) -o $@
 
-$(BUILD)/internal.a: $(library_objects)
+# With the internal names still visible, for the tests.
+$(BUILD)/internal.a: $$(linked_objects)
+$(BUILD)/support.a: $(support_objects)
+$(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
 $(BUILD)/retrysim: $(cli_objects) $(BUILD)/internal.a
-	$(CC) $(compile_flags) $(LDFLAGS) $^ $(libraries) -o $@
+	$(link)
 
-$(BUILD)/tests/%.o: CPPFLAGS += -Itests
-$(BUILD)/support.a: $(support_objects)
-	@rm -f $@
-	@$(AR) rcs $@ $^
-
+$(BUILD)/tests/%.o: object_flags := -Itests
 $(unit_tests): %: %.o $(BUILD)/support.a $(BUILD)/internal.a
-	$(CC) $(compile_flags) $(LDFLAGS) $^ $(libraries) -lcmocka -o $@
+	$(link) -lcmocka
 
+%.run: %
+	@$<
+
+python_tests = RETRYSIM=$(abspath $(BUILD)/retrysim) python3 -m unittest discover -s
 test: unit-test cli-test
-unit-test: $(unit_tests)
-	@set -e; for test in $^; do $$test; done
+unit-test: $(unit_tests:=.run)
 cli-test: $(BUILD)/retrysim
-	RETRYSIM=$(abspath $<) python3 -m unittest discover -s tests/cli
+	$(python_tests) tests/cli
 
 clean:
 	rm -rf build
 
-include $(wildcard sim/*/*.mk tests/*/*.mk)
--include $(library_objects:.o=.d) $(cli_objects:.o=.d) $(support_objects:.o=.d) $(unit_tests:=.d)
+include $(sort $(wildcard sim/*/*.mk) $(wildcard tests/*/*.mk))
+-include $(wildcard $(BUILD)/sim/*/*.d $(BUILD)/tests/*/*.d)
+endif

@@ -1,0 +1,39 @@
+# The release build joins the engine's files by link-time optimisation, guided by a profile of the
+# scenarios in training/. That happens once, into engine.o, which is plain machine code for the
+# program, the libraries and the tests alike. `make OPTIMISE=lto` leaves out the profile, and
+# `make OPTIMISE=` both.
+lto_flags := -flto -flinker-output=nolto-rel
+profile_flags := -fprofile-use -fprofile-partial-training -Wno-missing-profile
+ifeq ($(MODE) $(origin OPTIMISE),release undefined)
+OPTIMISE := $(shell sh sim/packaging/probe-compiler.sh '$(lto_flags)' '$(profile_flags)' \
+	$(CC) $(CFLAGS) $(LDFLAGS))
+endif
+
+engine_patterns := core/% policy/% engine/% invariants/% check/search% check/canon% check/placement%
+engine_objects := $(if $(OPTIMISE),$(filter $(engine_patterns:%=$(BUILD)/sim/%),$(library_objects)))
+other_objects := $(filter-out $(engine_objects),$(library_objects))
+linked_objects := $(other_objects) $(if $(OPTIMISE),$(BUILD)/engine.o)
+join_objects = $(CC) $(if $(OPTIMISE),$(compile_flags) $(lto_flags)) -r -nostdlib $^ -o $@
+
+$(engine_objects): private object_flags := -flto $(if $(filter profile,$(OPTIMISE)),$(profile_flags))
+$(BUILD)/engine.o: $(engine_objects)
+	$(join_objects)
+
+ifneq ($(filter profile,$(OPTIMISE)),)
+# gcc finds a profile by the name of the object, so the counting twin is compiled under that name.
+$(BUILD)/%.counting.o: %.c
+	@mkdir -p $(@D)
+	$(compile) -fprofile-generate -MT $@ -MF $(@:.o=.d) -o $(BUILD)/$*.o
+	@mv $(BUILD)/$*.o $@
+
+# A change outside the engine leaves the profile as good as it was.
+$(BUILD)/counting: $(engine_objects:.o=.counting.o) | $(other_objects) $(cli_objects)
+	$(CC) $(compile_flags) $(LDFLAGS) -fprofile-generate $^ $| $(libraries) $(LDLIBS) -o $@
+
+$(BUILD)/trained: $(BUILD)/counting sim/packaging/train.sh $(wildcard sim/packaging/training/*.yaml)
+	@rm -f $(engine_objects:.o=.gcda)
+	sh sim/packaging/train.sh $<
+	@touch $@
+
+$(engine_objects): $(BUILD)/trained
+endif
