@@ -30,9 +30,11 @@ project_flags := -std=c17 -D_XOPEN_SOURCE=700 -Iinclude -Isim -ffp-contract=off 
 warnings := -Wall -Wextra -Wshadow $(if $(CI)$(filter-out release,$(MODE)),-Werror)
 compile_flags = $(project_flags) $(warnings) -fPIC -fno-semantic-interposition $($(MODE)_flags) \
 	$(CPPFLAGS) $(CFLAGS)
-libraries := -lyaml -ljansson -lcsv -lm -pthread
-compile = $(CC) $(compile_flags) $(object_flags) -MMD -MP -c $<
-link = $(CC) $(compile_flags) $(LDFLAGS) $^ $(libraries) $(LDLIBS) -o $@
+libraries := -Wl,--as-needed -lyaml -ljansson -lcsv -lm -pthread
+# `make V=1` shows whole commands.
+briefly = $(if $(V),,@echo '$(1) $@';)
+compile = $(call briefly,compile) $(CC) $(compile_flags) $(object_flags) -MMD -MP -c $<
+link = $(call briefly,link) $(CC) $(compile_flags) $(LDFLAGS) $^ $(libraries) $(LDLIBS) -o $@
 
 library_sources := $(filter-out sim/cli/% sim/web/% sim/packaging/%,$(wildcard sim/*/*.c))
 cli_sources := $(wildcard sim/cli/*.c)

@@ -13,7 +13,8 @@ engine_patterns := core/% policy/% engine/% invariants/% check/search% check/can
 engine_objects := $(if $(OPTIMISE),$(filter $(engine_patterns:%=$(BUILD)/sim/%),$(library_objects)))
 other_objects := $(filter-out $(engine_objects),$(library_objects))
 linked_objects := $(other_objects) $(if $(OPTIMISE),$(BUILD)/engine.o)
-join_objects = $(CC) $(if $(OPTIMISE),$(compile_flags) $(lto_flags)) -r -nostdlib $^ -o $@
+join_objects = $(call briefly,join) $(CC) $(if $(OPTIMISE),$(compile_flags) $(lto_flags)) \
+	-r -nostdlib $^ -o $@
 
 $(engine_objects): private object_flags := -flto $(if $(filter profile,$(OPTIMISE)),$(profile_flags))
 $(BUILD)/engine.o: $(engine_objects)
@@ -27,8 +28,9 @@ $(BUILD)/%.counting.o: %.c
 	@mv $(BUILD)/$*.o $@
 
 # A change outside the engine leaves the profile as good as it was.
+$(BUILD)/counting: private libraries := $(other_objects) $(cli_objects) $(libraries)
 $(BUILD)/counting: $(engine_objects:.o=.counting.o) | $(other_objects) $(cli_objects)
-	$(CC) $(compile_flags) $(LDFLAGS) -fprofile-generate $^ $| $(libraries) $(LDLIBS) -o $@
+	$(link) -fprofile-generate
 
 $(BUILD)/trained: $(BUILD)/counting sim/packaging/train.sh $(wildcard sim/packaging/training/*.yaml)
 	@rm -f $(engine_objects:.o=.gcda)
