@@ -72,6 +72,13 @@ uint32_t doc_find(const doc_node *map, const char *key); /* its index, or doc_co
 doc_node *doc_at(const doc_node *root, const char *path);
 doc_node *doc_put_at(arena *memory, doc_node *root, const char *path, doc_node *value);
 
+/* The length of `name` if it is the whole of `path` or comes before a dot in it, else 0. */
+size_t doc_path_prefix(const char *path, const char *name);
+
+/* The index of the child that `path` starts with, by its longest key or by number, and how much of
+ * the path that takes. doc_count if there is none. */
+uint32_t doc_path_child(const doc_node *parent, const char *path, size_t *length);
+
 /* For messages: "a list", "a mapping", "nothing", or the scalar, shortened, in backticks. */
 const char *doc_describe(arena *memory, const doc_node *node);
 

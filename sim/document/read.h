@@ -24,6 +24,9 @@ doc_node *doc_read_all(arena *memory, const char *bytes, size_t length, const ch
 /* One value, as typed after `--set PATH=`. Every node's origin is {name, 0, 0}. */
 doc_node *doc_read_value(arena *memory, const char *value, const char *name, diagnostics *found);
 
+/* Whether YAML reads this word, unquoted, as null. */
+bool doc_is_null_word(const char *word);
+
 /* Adds a file of at most DOC_MAX_BYTES to `out`, which the caller finishes. If it cannot, it says
  * why at `named_at`, the place that names the file ({0} for none), and returns false. */
 bool file_read(const char *path, origin named_at, text *out, diagnostics *found);

@@ -26,9 +26,6 @@ const char *parse_duration_in(const char *string, nanos unit, nanos *out);
 /* The length of a unit such as "ms" or "Seconds", or 0 if it is none. */
 nanos duration_unit(const char *name);
 
-/* "UNAVAILABLE" for 14; NULL for what is no gRPC code. */
-const char *grpc_status_name(uint16_t status);
-
 /* Returned by value, so that format_duration(wait).text can be an argument. */
 typedef struct figure {
     char text[40];

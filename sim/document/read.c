@@ -1,0 +1,290 @@
+/* libyaml's own document loader is quadratic in anchors and has no limits, so this one builds the
+ * tree from events. */
+#include "document/read.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "document/table.h"
+
+typedef struct anchor {
+    doc_node *node;         /* NULL while it is being read */
+    uint32_t size, height; /* with its own aliases written out */
+} anchor;
+
+typedef struct reader {
+    arena *memory;
+    arena scratch;
+    diagnostics *found;
+    const char *name, *bytes;
+    bool has_lines;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    name_table anchors;
+    uint32_t nodes, deepest;
+} reader;
+
+static origin origin_of(const reader *in, yaml_mark_t mark) {
+    if (!in->has_lines) return (origin){.file = in->name};
+    return (origin){in->name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static origin here(const reader *in) {
+    return origin_of(in, in->event.start_mark);
+}
+
+static void explain_bad_bytes(const reader *in) {
+    yaml_mark_t mark = {0};
+    for (size_t i = 0; i < in->parser.problem_offset; i++, mark.column++)
+        if (in->bytes[i] == '\n') mark = (yaml_mark_t){.line = mark.line + 1, .column = SIZE_MAX};
+    diagnose_error(in->found, origin_of(in, mark), "%s; save the file as UTF-8 text",
+                   in->parser.problem_value == 0 ? "found a NUL byte" : in->parser.problem);
+}
+
+/* Advice for the mistakes whose libyaml messages do not name them. */
+static const char *advice_for(const char *problem) {
+    if (strstr(problem, "mapping values are not allowed"))
+        return "; check the indentation, and put quotes around text that contains `: `";
+    if (strstr(problem, "expected key") || strstr(problem, "expected '-'"))
+        return "; check that this line is indented like its neighbours";
+    if (strstr(problem, "expected ':'")) return "; a key needs a colon and then a space";
+    if (strstr(problem, "cannot start any token")) return "; put quotes around the value";
+    return "";
+}
+
+static void explain_failure(const reader *in) {
+    const yaml_parser_t *parser = &in->parser;
+    origin where = origin_of(in, parser->problem_mark);
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
+        diagnose_no_memory(in->found);
+    else if (parser->error == YAML_READER_ERROR)
+        explain_bad_bytes(in);
+    else if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        diagnose_error(in->found, where, "found a tab; YAML is indented with spaces only");
+    else if (parser->context && in->has_lines)
+        diagnose_error(in->found, where, "not valid YAML: %s %s that starts on line %zu%s",
+                       parser->problem, parser->context, parser->context_mark.line + 1,
+                       advice_for(parser->problem));
+    else
+        diagnose_error(in->found, where, "not valid YAML: %s%s", parser->problem,
+                       advice_for(parser->problem));
+}
+
+static bool advance(reader *in) {
+    yaml_event_delete(&in->event);
+    if (yaml_parser_parse(&in->parser, &in->event)) return true;
+    explain_failure(in);
+    return false;
+}
+
+static bool within_limits(reader *in, uint32_t size, uint32_t depth) {
+    in->nodes += size;
+    if (depth > in->deepest) in->deepest = depth;
+    if (depth > DOC_MAX_DEPTH)
+        diagnose_error(in->found, here(in), "nested deeper than the limit of %d levels",
+                       DOC_MAX_DEPTH);
+    else if (in->nodes > DOC_MAX_NODES)
+        diagnose_error(in->found, here(in),
+                       "more than the limit of %d keys and values, with aliases written out",
+                       DOC_MAX_NODES);
+    return depth <= DOC_MAX_DEPTH && in->nodes <= DOC_MAX_NODES;
+}
+
+static doc_node *read_alias(reader *in, uint32_t depth) {
+    const char *name = (const char *)in->event.data.alias.anchor;
+    const anchor *target = table_get(&in->anchors, name);
+    if (!target)
+        diagnose_error(in->found, here(in), "`*%s` has no anchor `&%s` before it", name, name);
+    else if (!target->node)
+        diagnose_error(in->found, here(in), "`*%s` is inside its own anchor", name);
+    else if (within_limits(in, target->size, depth + target->height))
+        return target->node;
+    return NULL;
+}
+
+bool doc_is_null_word(const char *word) {
+    return !*word || !strcmp(word, "~") || !strcmp(word, "null") || !strcmp(word, "Null") ||
+           !strcmp(word, "NULL");
+}
+
+static doc_node *read_scalar(reader *in, bool is_key) {
+    const char *value = (const char *)in->event.data.scalar.value;
+    const char *tag = (const char *)in->event.data.scalar.tag;
+    if (strlen(value) != in->event.data.scalar.length)
+        diagnose_error(in->found, here(in), "text cannot contain a NUL character");
+    bool is_text = tag ? strcmp(tag, YAML_STR_TAG) == 0
+                       : in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (is_text) return doc_text(in->memory, value);
+    return !is_key && doc_is_null_word(value) ? doc_null(in->memory) : doc_plain(in->memory, value);
+}
+
+static doc_node *read_node(reader *in, uint32_t depth, bool is_key);
+
+static doc_node *read_list(reader *in, uint32_t depth) {
+    doc_node *list = doc_list(in->memory);
+    while (advance(in)) {
+        if (in->event.type == YAML_SEQUENCE_END_EVENT) return list;
+        if (!doc_append(in->memory, list, read_node(in, depth + 1, false))) break;
+    }
+    return NULL;
+}
+
+static bool is_merge_key(const doc_node *key) {
+    return !key->is_text && strcmp(key->text, "<<") == 0;
+}
+
+static void merge_one(reader *in, doc_node *map, const doc_node *from, name_table *seen) {
+    if (from->kind != DOC_MAP)
+        diagnose_error(in->found, from->where, "`<<` takes a mapping, or a list of mappings");
+    for (uint32_t i = 0; doc_key(from, i); i++)
+        if (!table_get(seen, doc_key(from, i)) &&
+            table_put(&in->scratch, seen, doc_key(from, i), from->keys[i]))
+            doc_add(in->memory, map, from->keys[i], from->items[i]);
+}
+
+/* A mapping's own keys beat merged ones, and earlier merged ones beat later. */
+static doc_node *apply_merges(reader *in, const doc_node *written, name_table *seen) {
+    doc_node *map = doc_map(in->memory);
+    for (uint32_t i = 0; i < written->count; i++) {
+        doc_node *value = written->items[i];
+        if (!is_merge_key(written->keys[i]))
+            doc_add(in->memory, map, written->keys[i], value);
+        else if (value->kind != DOC_LIST)
+            merge_one(in, map, value, seen);
+        else
+            for (uint32_t j = 0; j < value->count; j++) merge_one(in, map, value->items[j], seen);
+    }
+    return map;
+}
+
+static bool is_new_key(reader *in, const doc_node *key, name_table *seen) {
+    const doc_node *earlier = key->text ? table_get(seen, key->text) : NULL;
+    if (!key->text)
+        diagnose_error(in->found, key->where,
+                       "a key must be a word, not %s; if this is a template, fill it in first",
+                       doc_describe(&in->scratch, key));
+    else if (earlier && in->has_lines)
+        diagnose_error(in->found, key->where, "duplicate key %s, first given on line %u",
+                       doc_describe(&in->scratch, key), earlier->where.line);
+    else if (earlier)
+        diagnose_error(in->found, key->where, "duplicate key %s", doc_describe(&in->scratch, key));
+    else
+        return is_merge_key(key) || table_put(&in->scratch, seen, key->text, key);
+    return false;
+}
+
+static doc_node *read_map(reader *in, uint32_t depth) {
+    doc_node *map = doc_map(in->memory);
+    name_table seen = {0};
+    bool has_merges = false;
+    while (map && advance(in)) {
+        if (in->event.type == YAML_MAPPING_END_EVENT)
+            return has_merges ? apply_merges(in, map, &seen) : map;
+        doc_node *key = read_node(in, depth + 1, true);
+        doc_node *value = key && advance(in) ? read_node(in, depth + 1, false) : NULL;
+        if (!value) break;
+        if (!is_new_key(in, key, &seen)) continue;
+        has_merges = has_merges || is_merge_key(key);
+        doc_add(in->memory, map, key, value);
+    }
+    return NULL;
+}
+
+/* The node's anchor, if it has one, which is not usable until the node is whole. */
+static anchor *read_properties(reader *in) {
+    const yaml_event_t *event = &in->event;
+    const yaml_char_t *name = event->data.scalar.anchor, *tag = event->data.scalar.tag;
+    if (event->type == YAML_SEQUENCE_START_EVENT) {
+        name = event->data.sequence_start.anchor;
+        tag = event->data.sequence_start.tag;
+    } else if (event->type == YAML_MAPPING_START_EVENT) {
+        name = event->data.mapping_start.anchor;
+        tag = event->data.mapping_start.tag;
+    }
+    if (tag && tag[0] == '!' && tag[1])
+        diagnose_error(in->found, here(in), "the YAML tag `%s` is not supported", tag);
+    if (!name) return NULL;
+    anchor *mark = ARENA_NEW(&in->scratch, anchor, 1);
+    table_put(&in->scratch, &in->anchors, arena_string(&in->scratch, (const char *)name), mark);
+    return mark;
+}
+
+static doc_node *read_node(reader *in, uint32_t depth, bool is_key) {
+    if (in->memory->failed || in->scratch.failed) return NULL;
+    if (in->event.type == YAML_ALIAS_EVENT) return read_alias(in, depth);
+    origin where = here(in);
+    anchor *mark = read_properties(in);
+    uint32_t nodes_before = in->nodes, deepest_before = in->deepest;
+    in->deepest = 0;
+    if (!within_limits(in, 1, depth)) return NULL;
+
+    doc_node *node = in->event.type == YAML_SCALAR_EVENT           ? read_scalar(in, is_key)
+                     : in->event.type == YAML_SEQUENCE_START_EVENT ? read_list(in, depth)
+                                                                   : read_map(in, depth);
+    if (mark) *mark = (anchor){node, in->nodes - nodes_before, in->deepest - depth};
+    if (deepest_before > in->deepest) in->deepest = deepest_before;
+    return doc_from(node, where);
+}
+
+static doc_node *read_stream(reader *in) {
+    doc_node *documents = doc_from(doc_list(in->memory), (origin){.file = in->name});
+    while (documents && advance(in)) {
+        if (in->event.type == YAML_STREAM_END_EVENT) return documents;
+        if (in->event.type != YAML_DOCUMENT_START_EVENT) continue;
+        in->anchors = (name_table){0};
+        doc_node *root = advance(in) ? read_node(in, 1, false) : NULL;
+        if (!root) break;
+        if (root->kind != DOC_NULL) doc_append(in->memory, documents, root);
+    }
+    return NULL;
+}
+
+static doc_node *read_documents(arena *memory, const char *bytes, size_t length, const char *name,
+                                bool has_lines, diagnostics *found) {
+    if (length > DOC_MAX_BYTES) {
+        diagnose_error(found, (origin){.file = name}, "larger than the limit of %d MiB",
+                       DOC_MAX_BYTES >> 20);
+        return NULL;
+    }
+    reader in = {.memory = memory, .found = found, .has_lines = has_lines};
+    in.bytes = length ? bytes : "";
+    in.name = name ? arena_string(memory, name) : NULL;
+    doc_node *documents = NULL;
+    bool has_parser = yaml_parser_initialize(&in.parser);
+    if (has_parser) {
+        yaml_parser_set_input_string(&in.parser, (const unsigned char *)in.bytes, length);
+        documents = read_stream(&in);
+        yaml_event_delete(&in.event);
+        yaml_parser_delete(&in.parser);
+    }
+    if (!has_parser || memory->failed || in.scratch.failed) diagnose_no_memory(found);
+    arena_free(&in.scratch);
+    return found->status == RETRYSIM_NO_MEMORY ? NULL : documents;
+}
+
+static doc_node *only_document(const doc_node *documents, diagnostics *found) {
+    if (doc_count(documents) > 1)
+        diagnose_error(found, documents->items[1]->where,
+                       "a second YAML document starts here, after `---`; give each its own file");
+    return doc_item(documents, 0);
+}
+
+doc_node *doc_read_all(arena *memory, const char *bytes, size_t length, const char *name,
+                       diagnostics *found) {
+    return read_documents(memory, bytes, length, name, true, found);
+}
+
+doc_node *doc_read(arena *memory, const char *bytes, size_t length, const char *name,
+                   diagnostics *found) {
+    doc_node *documents = doc_read_all(memory, bytes, length, name, found);
+    if (documents && !documents->count)
+        diagnose_error(found, (origin){name, 1, 1}, "the file is empty, or has only comments");
+    return only_document(documents, found);
+}
+
+doc_node *doc_read_value(arena *memory, const char *value, const char *name, diagnostics *found) {
+    doc_node *documents = read_documents(memory, value, strlen(value), name, false, found);
+    if (!documents || documents->count) return only_document(documents, found);
+    documents->kind = DOC_NULL;
+    return documents;
+}

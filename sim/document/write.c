@@ -1,0 +1,180 @@
+/* libyaml's emitter cannot write comments, so the layout is done here. */
+#include "document/write.h"
+
+#include <string.h>
+
+#include "document/read.h"
+#include "document/values.h"
+#include "document/words.h"
+
+enum {
+    LINE_WIDTH = 100,
+    LONGEST_SIMPLE_KEY = 160, /* escaped, it still fits YAML's 1024 characters */
+    REPLACEMENT = 0xFFFD,
+};
+
+/* The character at *at, which it moves past. A byte that is not UTF-8 gives REPLACEMENT. */
+static uint32_t next_character(const char **at) {
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*at)++;
+    if (bytes[0] < 0x80) return bytes[0];
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4) return REPLACEMENT;
+    int extra = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & (0x3FU >> extra);
+    for (int i = 1; i <= extra; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) return REPLACEMENT;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    if (code < least[extra] || code > 0x10FFFF || (code >> 11) == 0x1B) return REPLACEMENT;
+    *at += extra;
+    return code;
+}
+
+/* Controls, line breaks, marks that reorder text, and what YAML does not allow. */
+static bool needs_escape(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF ||
+           (code >= REPLACEMENT && code <= 0xFFFF);
+}
+
+static void write_escaped(text *out, const char *at, const char *end, bool in_quotes) {
+    while (at < end) {
+        const char *start = at;
+        uint32_t code = next_character(&at);
+        if (code == '\n')
+            text_add(out, "\\n");
+        else if (needs_escape(code))
+            text_format(out, "\\u%04X", (unsigned)code);
+        else if (in_quotes && (code == '"' || code == '\\'))
+            text_format(out, "\\%c", (char)code);
+        else
+            text_add_bytes(out, start, (size_t)(at - start));
+    }
+}
+
+/* Whether some YAML reader could take it for a number, a date or a boolean. */
+static bool looks_typed(const char *string) {
+    bool flag;
+    nanos duration;
+    if (!parse_duration(string, &duration) && strcmp(string, "0") != 0 && duration) return false;
+    return strchr("0123456789+-.", string[0]) || !parse_bool(string, &flag) ||
+           word_equal(string, "y") || word_equal(string, "n");
+}
+
+static bool can_be_plain(const doc_node *node) {
+    const char *string = node->text;
+    if (doc_is_null_word(string) || (node->is_text && looks_typed(string))) return false;
+    bool is_negative = string[0] == '-' && string[1] >= '0' && string[1] <= '9';
+    if (strchr(" -#&*!|>'\"%@`<=", string[0]) && !is_negative) return false;
+    if (strpbrk(string, ":,[]{}?") || strstr(string, " #") || strstr(string, "...") == string)
+        return false;
+    while (*string)
+        if (needs_escape(next_character(&string))) return false;
+    return string[-1] != ' ';
+}
+
+static void write_scalar(text *out, const doc_node *node) {
+    if (can_be_plain(node)) {
+        text_add(out, node->text);
+        return;
+    }
+    text_add(out, "\"");
+    write_escaped(out, node->text, node->text + strlen(node->text), true);
+    text_add(out, "\"");
+}
+
+static void write_key(text *out, const doc_node *key, bool in_block, size_t indent) {
+    bool is_long = strlen(key->text) > LONGEST_SIMPLE_KEY;
+    if (is_long) text_add(out, "? ");
+    write_scalar(out, key);
+    if (is_long && in_block) text_format(out, "\n%*s", (int)indent, "");
+    text_add(out, ":");
+}
+
+void doc_write_inline(text *out, const doc_node *node) {
+    if (!node || node->kind == DOC_NULL) {
+        text_add(out, "null");
+        return;
+    }
+    if (node->kind == DOC_SCALAR) {
+        write_scalar(out, node);
+        return;
+    }
+    text_add(out, node->kind == DOC_MAP ? "{" : "[");
+    for (uint32_t i = 0; i < node->count; i++) {
+        if (i) text_add(out, ", ");
+        if (node->kind == DOC_MAP) {
+            write_key(out, node->keys[i], false, 0);
+            text_add(out, " ");
+        }
+        doc_write_inline(out, node->items[i]);
+    }
+    text_add(out, node->kind == DOC_MAP ? "}" : "]");
+}
+
+/* About how wide the node is on one line, or more than LINE_WIDTH if it should not be on one.
+ * Lists of mappings and mappings of mappings read better as blocks. */
+static size_t inline_width(const doc_node *node) {
+    if (!node->count) return node->text ? strlen(node->text) + (can_be_plain(node) ? 0 : 2) : 4;
+    size_t width = 0;
+    uint32_t maps = 0;
+    for (uint32_t i = 0; i < node->count && width <= LINE_WIDTH; i++) {
+        const doc_node *item = node->items[i];
+        if (node->is_block || item->comment || item->remark) return LINE_WIDTH + 1;
+        width += inline_width(item) + 2 + (node->keys ? inline_width(node->keys[i]) + 2 : 0);
+        maps += item->kind == DOC_MAP;
+    }
+    return maps >= (node->keys ? node->count : 1) ? LINE_WIDTH + 1 : width;
+}
+
+static void write_comment(text *out, const char *comment, size_t indent) {
+    while (comment && *comment) {
+        size_t length = strcspn(comment, "\n");
+        text_format(out, "%*s%s", (int)indent, "", length ? "# " : "#");
+        write_escaped(out, comment, comment + length, false);
+        text_add(out, "\n");
+        comment += length + (comment[length] == '\n');
+    }
+}
+
+static void end_line(text *out, const doc_node *node) {
+    if (node->remark) {
+        text_add(out, "  # ");
+        write_escaped(out, node->remark, node->remark + strlen(node->remark), false);
+    }
+    text_add(out, "\n");
+}
+
+/* With `is_begun`, the first item's comment and indentation have been written. */
+static void write_block(text *out, const doc_node *parent, size_t indent, bool is_begun) {
+    for (uint32_t i = 0; i < parent->count; i++) {
+        const doc_node *item = parent->items[i];
+        size_t used = indent + 2 + (parent->keys ? strlen(parent->keys[i]->text) : 0);
+        bool is_inline = !item->count || used + inline_width(item) <= LINE_WIDTH;
+        bool shares_dash = !is_inline && !parent->keys && item->keys && !item->remark;
+        if (i || !is_begun) {
+            write_comment(out, item->comment, indent);
+            if (shares_dash) write_comment(out, item->items[0]->comment, indent);
+            text_repeat(out, " ", indent);
+        }
+        if (parent->keys)
+            write_key(out, parent->keys[i], true, indent);
+        else
+            text_add(out, "-");
+        if (is_inline || shares_dash) text_add(out, " ");
+        if (is_inline) doc_write_inline(out, item);
+        if (!shares_dash) end_line(out, item);
+        if (!is_inline) write_block(out, item, indent + 2, shares_dash);
+    }
+}
+
+void doc_write(text *out, const doc_node *root) {
+    if (!root) return;
+    write_comment(out, root->comment, 0);
+    if (root->count) {
+        write_block(out, root, 0, false);
+        return;
+    }
+    doc_write_inline(out, root);
+    end_line(out, root);
+}
