@@ -8,7 +8,7 @@
 #include "document/table.h"
 
 typedef struct anchor {
-    doc_node *node;         /* NULL while it is being read */
+    doc_node *node;        /* NULL while it is being read */
     uint32_t size, height; /* with its own aliases written out */
 } anchor;
 

@@ -1,6 +1,7 @@
 #include "document/table.h"
 
 #include <string.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct name_entry {
