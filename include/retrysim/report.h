@@ -47,5 +47,9 @@ retrysim_status retrysim_report_write(const retrysim_report *report, retrysim_st
 
 void retrysim_report_free(retrysim_report *report);
 
+/* One line each, as "file:line:column: error: text", safe to show on a terminal. */
+retrysim_status retrysim_messages_write(const retrysim_messages *messages, retrysim_style style,
+                                        retrysim_sink sink);
+
 RETRYSIM_END
 #endif

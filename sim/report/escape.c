@@ -1,0 +1,151 @@
+#include "report/escape.h"
+
+#include <locale.h>
+#include <string.h>
+#include <wchar.h>
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+typedef struct character {
+    uint32_t code; /* the byte itself where it is not valid */
+    unsigned length;
+    bool is_valid;
+} character;
+
+static character character_at(const char *string) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)string;
+    character single = {bytes[0], 1, bytes[0] < 0x80};
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4) return single;
+    unsigned length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    uint32_t code = bytes[0] & (0x7fU >> length);
+    for (unsigned i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) return single;
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    if (code < least[length] || code > 0x10ffff || is_surrogate) return single;
+    return (character){code, length, true};
+}
+
+/* Controls, line separators, direction overrides, and the two codes that XML forbids. */
+static bool is_unprintable(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
+}
+
+/* Adds `string`, with each of the ASCII characters in `special` written by the format `escape`. */
+static void add_escaped(text *out, const char *string, const char *special, const char *escape) {
+    const char *pending = string;
+    while (*string) {
+        character next = character_at(string);
+        bool is_plain = next.is_valid && !is_unprintable(next.code);
+        if (is_plain && (next.length > 1 || !strchr(special, *string))) {
+            string += next.length;
+            continue;
+        }
+        text_add_bytes(out, pending, (size_t)(string - pending));
+        text_format(out, is_plain ? escape : next.length == 1 ? "\\x%02x" : "\\u%04x", next.code);
+        pending = string += next.length;
+    }
+    text_add(out, pending);
+}
+
+void add_safe(text *out, const char *string) {
+    add_escaped(out, string, "", "");
+}
+
+void add_markdown(text *out, const char *string) {
+    /* An underscore between letters or digits is inert, and common in names. */
+    text safe = {0};
+    add_safe(&safe, string);
+    const char *start = text_string(&safe);
+    for (const char *at = start; *at; at++) {
+        bool is_in_word =
+            at > start && at[1] && strchr(LETTERS DIGITS, at[-1]) && strchr(LETTERS DIGITS, at[1]);
+        if (strchr("<>&@", *at))
+            text_add(out, *at == '<'   ? "&lt;"
+                          : *at == '>' ? "&gt;"
+                          : *at == '&' ? "&amp;"
+                                       : "&#64;");
+        else if (strchr("\\`*[]|~#$!", *at) || (*at == '_' && !is_in_word))
+            text_format(out, "\\%c", *at);
+        else
+            text_add_bytes(out, at, 1);
+    }
+    text_absorb_failure(out, &safe);
+}
+
+void add_xml(text *out, const char *string) {
+    add_escaped(out, string, "<>&\"'", "&#%u;");
+}
+
+static bool is_negative_number(const char *string) {
+    return string[0] == '-' && string[1] && strchr(DIGITS, string[1]) &&
+           string[1 + strspn(string + 1, DIGITS ".")] == '\0';
+}
+
+void add_csv(text *out, const char *string) {
+    char first = string[strspn(string, " ")];
+    bool is_formula = first && strchr("=+-@", first) && !is_negative_number(string);
+    bool needs_quotes = strpbrk(string, ",;\"") != NULL;
+    if (needs_quotes) text_add(out, "\"");
+    if (is_formula) text_add(out, "'");
+    add_escaped(out, string, "\"", "\"%c");
+    if (needs_quotes) text_add(out, "\"");
+}
+
+void add_shell_word(text *out, const char *string) {
+    if (*string && string[strspn(string, LETTERS DIGITS "_-+=%@:,./")] == '\0') {
+        text_add(out, string);
+        return;
+    }
+    text_add(out, "'");
+    add_escaped(out, string, "'", "'\\%c'");
+    text_add(out, "'");
+}
+
+size_t display_width(const char *safe, size_t length) {
+    size_t width = 0;
+    while (width < length && !(safe[width] & 0x80)) width++;
+    if (width == length) return width;
+
+    /* The caller's locale must not change the layout. */
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t callers = uselocale(unicode);
+    for (const char *at = safe + width; at < safe + length;) {
+        character next = character_at(at);
+        int columns = wcwidth((wchar_t)next.code);
+        width += columns < 0 ? 1 : (size_t)columns;
+        at += next.length;
+    }
+    uselocale(callers);
+    if (unicode) freelocale(unicode);
+    return width;
+}
+
+bool is_utf8(const char *string) {
+    while (*string) {
+        character next = character_at(string);
+        if (!next.is_valid) return false;
+        string += next.length;
+    }
+    return true;
+}
+
+void add_as_utf8(text *out, const char *string) {
+    while (*string) {
+        character next = character_at(string);
+        if (next.is_valid)
+            text_add_bytes(out, string, next.length);
+        else
+            text_add(out, "\xef\xbf\xbd");
+        string += next.length;
+    }
+}
+
+void text_absorb_failure(text *out, text *scratch) {
+    retrysim_status status = text_finish(scratch);
+    if (out->status == RETRYSIM_OK) out->status = status;
+}

@@ -1,0 +1,129 @@
+#include "report/prose.h"
+
+#include <string.h>
+
+#include "report/escape.h"
+
+enum { DEFAULT_WIDTH = 100, LEAST_WIDTH = 40, CODE_INDENT = 4 };
+
+static const struct {
+    const char *name, *colour;
+} tones[] = {
+    [TONE_PLAIN] = {"plain", NULL},           [TONE_STRONG] = {"strong", "\033[1m"},
+    [TONE_FAINT] = {"faint", "\033[2m"},      [TONE_GOOD] = {"good", "\033[32m"},
+    [TONE_WARNING] = {"warning", "\033[33m"}, [TONE_BAD] = {"bad", "\033[1;31m"},
+};
+
+const char *tone_name(tone shade) {
+    return tones[shade].name;
+}
+
+tone tone_named(const char *name) {
+    for (tone shade = TONE_PLAIN; shade <= TONE_BAD; shade++)
+        if (strcmp(name, tones[shade].name) == 0) return shade;
+    return TONE_PLAIN;
+}
+
+unsigned page_width(retrysim_style style) {
+    if (!style.width) return DEFAULT_WIDTH;
+    return style.width < LEAST_WIDTH ? LEAST_WIDTH : style.width;
+}
+
+static bool is_markdown(retrysim_style style) {
+    return style.format == RETRYSIM_FORMAT_MARKDOWN;
+}
+
+void add_coloured(text *out, retrysim_style style, tone shade, const char *safe, size_t length) {
+    const char *colour = style.colour && length ? tones[shade].colour : NULL;
+    if (colour) text_add(out, colour);
+    text_add_bytes(out, safe, length);
+    if (colour) text_add(out, "\033[0m");
+}
+
+void add_toned(text *out, retrysim_style style, tone shade, const char *string) {
+    if (is_markdown(style)) {
+        size_t length = strlen(string);
+        bool is_bold = (shade == TONE_STRONG || shade == TONE_BAD) && length && *string != ' ' &&
+                       string[length - 1] != ' ';
+        if (is_bold) text_add(out, "**");
+        add_markdown(out, string);
+        if (is_bold) text_add(out, "**");
+        return;
+    }
+    text safe = {0};
+    add_safe(&safe, string);
+    add_coloured(out, style, shade, text_string(&safe), safe.length);
+    text_absorb_failure(out, &safe);
+}
+
+#define FORMAT_ARGUMENTS(into, format)                                                             \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_vformat(into, format, arguments);                                                     \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+void say(text *out, retrysim_style style, tone shade, const char *format, ...) {
+    text words = {0};
+    FORMAT_ARGUMENTS(&words, format);
+    add_toned(out, style, shade, text_string(&words));
+    text_absorb_failure(out, &words);
+}
+
+size_t fitting_length(const char *safe, size_t width) {
+    size_t length = 0, used = 0;
+    while (safe[length]) {
+        size_t word = strspn(safe + length, " ");
+        word += strcspn(safe + length + word, " ");
+        used += display_width(safe + length, word);
+        if (used > width && length) break;
+        length += word;
+    }
+    return length;
+}
+
+static void add_wrapped(text *out, retrysim_style style, tone shade, unsigned indent,
+                        const char *string) {
+    text safe = {0};
+    add_safe(&safe, string);
+    for (const char *rest = text_string(&safe); *rest; rest += strspn(rest, " ")) {
+        size_t length = fitting_length(rest, page_width(style) - indent);
+        text_repeat(out, " ", indent);
+        add_coloured(out, style, shade, rest, length);
+        text_add(out, "\n");
+        rest += length;
+    }
+    text_absorb_failure(out, &safe);
+}
+
+void say_paragraph(text *out, retrysim_style style, tone shade, unsigned indent, const char *format,
+                   ...) {
+    text words = {0};
+    FORMAT_ARGUMENTS(&words, format);
+    /* A user's `about` may run over several lines. */
+    for (size_t i = 0; i < words.length; i++)
+        if (words.bytes[i] == '\n') words.bytes[i] = i + 1 < words.length ? ' ' : '\0';
+    if (is_markdown(style)) {
+        add_toned(out, style, shade, text_string(&words));
+        text_add(out, "\n\n");
+    } else {
+        add_wrapped(out, style, shade, indent, text_string(&words));
+    }
+    text_absorb_failure(out, &words);
+}
+
+void say_heading(text *out, retrysim_style style, tone shade, const char *format, ...) {
+    text words = {0};
+    FORMAT_ARGUMENTS(&words, format);
+    text_add(out, is_markdown(style) ? "\n### " : "\n");
+    add_toned(out, style, is_markdown(style) ? TONE_PLAIN : shade, text_string(&words));
+    text_add(out, is_markdown(style) ? "\n\n" : "\n");
+    text_absorb_failure(out, &words);
+}
+
+void say_code(text *out, retrysim_style style, unsigned indent, const char *line) {
+    text_repeat(out, " ", is_markdown(style) ? CODE_INDENT : indent);
+    add_safe(out, line);
+    text_add(out, is_markdown(style) ? "\n\n" : "\n");
+}

@@ -1,0 +1,95 @@
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "report/prose.h"
+
+#if __has_include("report/html.h")
+#include "report/html.h"
+#include "report/mermaid.h"
+#include "report/perfetto.h"
+#define HAS_PICTURES
+#endif
+
+json_t *report_document(builder *build, const char *kind) {
+    json_t *document = json_object();
+    put_string(build, document, "kind", kind);
+    return document;
+}
+
+retrysim_status report_create(const builder *build, json_t *document, retrysim_verdict verdict,
+                              report_writer *write, retrysim_report **out) {
+    *out = build->failed || !document ? NULL : malloc(sizeof **out);
+    if (!*out) {
+        json_decref(document);
+        return RETRYSIM_NO_MEMORY;
+    }
+    **out = (retrysim_report){document, verdict, write};
+    return RETRYSIM_OK;
+}
+
+void retrysim_report_free(retrysim_report *report) {
+    if (report) json_decref(report->document);
+    free(report);
+}
+
+retrysim_verdict retrysim_report_verdict(const retrysim_report *report) {
+    return report->verdict;
+}
+
+bool retrysim_report_number(const retrysim_report *report, const char *path, double *out) {
+    const json_t *value = value_at(report->document, path);
+    if (json_is_number(value)) *out = json_number_value(value);
+    return json_is_number(value);
+}
+
+const char *retrysim_report_string(const retrysim_report *report, const char *path) {
+    return json_string_value(value_at(report->document, path));
+}
+
+size_t retrysim_report_length(const retrysim_report *report, const char *path) {
+    const json_t *value = value_at(report->document, path);
+    return json_is_array(value) ? json_array_size(value) : json_object_size(value);
+}
+
+static bool write_format(const retrysim_report *report, retrysim_style style, text *out) {
+    switch (style.format) {
+    case RETRYSIM_FORMAT_JSON:
+        add_json(out, report->document, true);
+        text_add(out, "\n");
+        return true;
+#ifdef HAS_PICTURES
+    case RETRYSIM_FORMAT_HTML: return html_write(report->document, out);
+    case RETRYSIM_FORMAT_MERMAID: return mermaid_write(report->document, out);
+    case RETRYSIM_FORMAT_PERFETTO: return perfetto_write(report->document, out);
+#endif
+    default: return report->write(report->document, style, out);
+    }
+}
+
+retrysim_status retrysim_report_write(const retrysim_report *report, retrysim_style style,
+                                      retrysim_sink sink) {
+    text out = {.sink = sink};
+    if (style.format != RETRYSIM_FORMAT_TEXT) style.colour = false;
+    bool has_format = write_format(report, style, &out);
+    retrysim_status status = text_finish(&out);
+    return has_format || status != RETRYSIM_OK ? status : RETRYSIM_BAD_INPUT;
+}
+
+retrysim_status retrysim_messages_write(const retrysim_messages *messages, retrysim_style style,
+                                        retrysim_sink sink) {
+    text out = {.sink = sink};
+    for (size_t i = 0; i < messages->count; i++) {
+        const retrysim_message *message = &messages->items[i];
+        const char *file = message->file ? message->file : "retrysim";
+        if (message->line)
+            say(&out, style, TONE_STRONG, "%s:%u:%u: ", file, message->line, message->column);
+        else
+            say(&out, style, TONE_STRONG, "%s: ", file);
+        add_toned(&out, style, message->is_error ? TONE_BAD : TONE_WARNING,
+                  message->is_error ? "error: " : "warning: ");
+        add_toned(&out, style, TONE_PLAIN, message->text);
+        text_add(&out, "\n");
+    }
+    return text_finish(&out);
+}
