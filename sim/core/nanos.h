@@ -34,7 +34,9 @@ static inline nanos nanos_sum(nanos a, nanos b) {
 /* What is left before `deadline`: never negative, and TIME_NEVER with no deadline. */
 static inline nanos nanos_until(nanos deadline, nanos now) {
     if (deadline == TIME_NEVER) return TIME_NEVER;
-    return deadline > now ? deadline - now : 0;
+    if (deadline <= now) return 0;
+    uint64_t left = (uint64_t)deadline - (uint64_t)now;
+    return left < TIME_LIMIT ? (nanos)left : TIME_LIMIT;
 }
 
 /* Rounds a duration that is not negative, held at TIME_LIMIT. */

@@ -23,6 +23,7 @@ typedef struct effect_demand {
     uint64_t asked;     /* with no fallback or cleanup */
     uint64_t required;  /* of those, the ones that `success` promises */
     uint64_t reachable; /* with fallbacks and cleanups too */
+    bool is_excused;    /* a success may undo it, and so promises none */
 } effect_demand;
 
 typedef struct effect {
@@ -146,6 +147,9 @@ typedef enum read_rule {
     READ_STOP /* end these steps with success */
 } read_rule;
 
+/* Why a step is not simply part of what an operation asks for. */
+enum { IN_FALLBACK = 1, IN_CLEANUP = 2, IS_OPTIONAL = 4 };
+
 struct step {
     step_kind kind;
     uint32_t index;     /* in model.steps */
@@ -178,6 +182,7 @@ struct step {
         bool is_last;      /* of its list */
         bool is_plain;     /* runs once and always */
         uint32_t position; /* in its list */
+        uint8_t context;   /* IN_FALLBACK and the like, within its own endpoint */
     } derived;
 };
 
@@ -401,6 +406,15 @@ void model_derive(model *scenario, arena *memory, diagnostics *found);
 
 /* Adds to `demands`, by effect index, what one request to `entry` reaches. False without memory. */
 bool model_demands(const model *scenario, const endpoint *entry, effect_demand *demands);
+
+/* A run of one step, and the places that it covers. */
+typedef struct place_range {
+    const step *step; /* NULL for the whole of an endpoint */
+    uint64_t start, span;
+} place_range;
+
+/* The run of a step directly inside `outer` that covers `place`, in an operation at `entry`. */
+place_range place_narrow(const endpoint *entry, place_range outer, uint64_t place);
 
 /* The names that scenarios use. */
 const char *fault_kind_name(fault_kind kind);

@@ -1,0 +1,39 @@
+/* How much time a call and each of its attempts may take. TIME_NEVER stands for no limit. */
+#ifndef POLICY_GRANT_H
+#define POLICY_GRANT_H
+
+#include "policy/settings.h"
+
+/* What a call may use of the time that its handler has left. */
+static inline nanos grant_after_reserve(const timing_settings *timing, nanos handler_left) {
+    return handler_left == TIME_NEVER ? TIME_NEVER : nanos_max(handler_left - timing->reserve, 0);
+}
+
+/* The call's own budget, given what is left after its reserve. */
+static inline nanos grant_call_budget(const timing_settings *timing, nanos available) {
+    nanos budget = timing->budget;
+    if (timing->budget_share >= 0 && available != TIME_NEVER)
+        budget = nanos_round(timing->budget_share * (double)available);
+    return nanos_max(budget, timing->floor);
+}
+
+/* The limit on one attempt whose usual limit is `timeout`. */
+static inline nanos grant_for_attempt(const timing_settings *timing, nanos timeout,
+                                      nanos remaining) {
+    nanos grant = nanos_max(timing->clamp ? nanos_min(timeout, remaining) : timeout, timing->floor);
+    return grant == 0 && timing->zero_is_infinite ? TIME_NEVER : grant;
+}
+
+static inline bool grant_allows_attempt(const timing_settings *timing, nanos remaining) {
+    return remaining > 0 || timing->budget_check != BUDGET_CHECK_ALWAYS;
+}
+
+static inline bool grant_allows_wait(const timing_settings *timing, nanos wait, nanos remaining) {
+    switch (timing->budget_check) {
+    case BUDGET_CHECK_ALWAYS: return wait < remaining;
+    case BUDGET_CHECK_BEFORE_WAIT: return remaining > 0;
+    default: return true;
+    }
+}
+
+#endif

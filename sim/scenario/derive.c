@@ -1,0 +1,140 @@
+/* Works out what follows from a model's settings, once, so that the engine need not. */
+#include "scenario/model.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define MOST_PLACES (UINT64_C(1) << 62)
+
+typedef struct deriver {
+    model *scenario;
+    endpoint *owner;
+    uint64_t owner_salt;
+    uint32_t seen[STEP_WRITE_ROW + 1]; /* the owner's steps of each kind so far */
+    const step *too_wide;
+} deriver;
+
+static uint64_t derive_steps(deriver *d, step_list steps, uint8_t context, bool side_by_side);
+
+static uint64_t hash_name(const char *name, uint64_t seed) {
+    return XXH3_64bits_withSeed(name, strlen(name), seed);
+}
+
+static bool backoff_is_random(const call_spec *spec) {
+    return spec->backoff.jitter != JITTER_NONE || spec->backoff.add > 0;
+}
+
+static uint64_t derive_call(deriver *d, call_spec *spec, uint8_t context) {
+    spec->derived.is_write = spec->target->derived.can_commit;
+    d->owner->derived.can_commit |= spec->derived.is_write;
+
+    http_method method = spec->method;
+    if (method == METHOD_DEFAULT) method = spec->derived.is_write ? METHOD_POST : METHOD_GET;
+    spec->derived.method_is_retried = !spec->retry_methods || spec->retry_methods & BIT(method);
+
+    d->scenario->derived.has_chance |= backoff_is_random(spec);
+    if (spec->reconcile) {
+        spec->target->service->derived.is_looked_up = true;
+        spec->reconcile->derived.method_is_retried = true;
+        d->scenario->derived.has_chance |= backoff_is_random(spec->reconcile);
+    }
+
+    uint64_t inside = spec->target->derived.span;
+    if (spec->fallback)
+        inside += derive_steps(d, spec->fallback->steps, context | IN_FALLBACK, false);
+    /* A key is told from others by its call's place, so a keyed call needs one of its own. */
+    return inside || spec->key != KEY_NONE ? inside + 1 : 0;
+}
+
+static uint64_t derive_parallel(deriver *d, const step *item) {
+    uint64_t copies = 0;
+    for (uint32_t i = 0; i < item->branches.count; i++) copies += item->branches.items[i].copies;
+    uint8_t context = item->derived.context | (item->need < copies ? IS_OPTIONAL : 0);
+    return derive_steps(d, item->branches, context, true);
+}
+
+static uint64_t derive_span(deriver *d, step *item) {
+    switch (item->kind) {
+    case STEP_WORK: d->scenario->derived.has_chance |= distribution_is_random(&item->work); break;
+    case STEP_COMMIT: d->owner->derived.can_commit = true; return 1;
+    case STEP_UNDO: item->effect->derived.is_undone = true; return 1;
+    case STEP_READ:
+        item->effect->derived.longest_lag =
+            nanos_max(item->effect->derived.longest_lag, item->duration);
+        break;
+    case STEP_CALL: return derive_call(d, item->call, item->derived.context);
+    case STEP_PARALLEL: return derive_parallel(d, item);
+    default: break;
+    }
+    return 0;
+}
+
+static uint64_t derive_steps(deriver *d, step_list steps, uint8_t context, bool side_by_side) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < steps.count; i++) {
+        step *item = &steps.items[i];
+        uint32_t identity[] = {item->kind, d->seen[item->kind]++};
+        item->derived.salt = item->kind == STEP_CALL
+                                 ? hash_name(item->name, d->owner_salt)
+                                 : XXH3_64bits_withSeed(identity, sizeof identity, d->owner_salt);
+        item->derived.position = i;
+        item->derived.is_last = side_by_side || i + 1 == steps.count;
+        item->derived.is_plain = item->repeat == 1 && item->probability >= 1;
+        item->derived.context = context | (item->probability < 1 ? IS_OPTIONAL : 0);
+        d->scenario->derived.has_chance |= item->probability > 0 && item->probability < 1;
+
+        item->derived.offset = total;
+        item->derived.span = derive_span(d, item);
+        uint64_t covered;
+        if (__builtin_mul_overflow(item->derived.span, (uint64_t)item->repeat * item->copies,
+                                   &covered) ||
+            covered >= MOST_PLACES - total) {
+            if (!d->too_wide) d->too_wide = item;
+            covered = 0;
+        }
+        total += covered;
+        if (item->kind == STEP_READ && item->if_absent == READ_STOP && !side_by_side)
+            context |= IS_OPTIONAL;
+    }
+    return total;
+}
+
+static void derive_endpoint(deriver *d, endpoint *owner) {
+    d->owner = owner;
+    d->owner_salt = hash_name(owner->full_name, 0);
+    memset(d->seen, 0, sizeof d->seen);
+    owner->derived.span = owner->derived.cleanup_offset = derive_steps(d, owner->steps, 0, false);
+    if (owner->cleanup)
+        owner->derived.span += derive_steps(d, owner->cleanup->steps, IN_CLEANUP, false);
+}
+
+static bool list_calls(model *scenario, arena *memory) {
+    scenario->derived.calls = ARENA_NEW(memory, const step *, scenario->step_count);
+    if (!scenario->derived.calls) return false;
+    scenario->derived.call_count = 0;
+    for (uint32_t i = 0; i < scenario->step_count; i++) {
+        const step *item = scenario->steps[i];
+        if (item->kind != STEP_CALL) continue;
+        item->call->derived.index = scenario->derived.call_count;
+        scenario->derived.calls[scenario->derived.call_count++] = item;
+    }
+    return true;
+}
+
+void model_derive(model *scenario, arena *memory, diagnostics *found) {
+    deriver d = {.scenario = scenario};
+    for (uint32_t i = 0; i < scenario->endpoint_count; i++)
+        derive_endpoint(&d, scenario->callees_first[i]);
+    for (uint32_t i = 0; i < scenario->service_count; i++) {
+        const service *each = &scenario->services[i];
+        scenario->derived.has_chance |=
+            distribution_is_random(&each->latency) || (each->random_balance && each->replicas > 1);
+    }
+    if (d.too_wide)
+        diagnose_error(found, d.too_wide->where,
+                       "with all repeats and copies written out, this step has more than 2^62 "
+                       "commits and keyed calls below it, which is the limit");
+    if (!list_calls(scenario, memory)) diagnose_no_memory(found);
+}

@@ -1,0 +1,94 @@
+/* Questions about places: how many an operation reaches, and which step a numbered one is in. */
+#include "scenario/model.h"
+
+#include <stdlib.h>
+
+static uint64_t saturating_sum(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static uint64_t saturating_product(uint64_t a, uint64_t b) {
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+/* A reach has a demand's three counts, and its `is_excused` says that an undo there excuses. */
+typedef effect_demand reach;
+
+static void add_counts(effect_demand *total, reach more) {
+    total->asked = saturating_sum(total->asked, more.asked);
+    total->required = saturating_sum(total->required, more.required);
+    total->reachable = saturating_sum(total->reachable, more.reachable);
+}
+
+static void spread(step_list steps, reach outer, reach *endpoints, effect_demand *demands) {
+    for (uint32_t i = 0; i < steps.count; i++) {
+        const step *item = &steps.items[i];
+        uint64_t runs = (uint64_t)item->repeat * item->copies;
+        uint8_t context = item->derived.context;
+        reach here = {
+            .asked =
+                context & (IN_FALLBACK | IN_CLEANUP) ? 0 : saturating_product(outer.asked, runs),
+            .required = context ? 0 : saturating_product(outer.required, runs),
+            .reachable = saturating_product(outer.reachable, runs),
+            .is_excused = outer.is_excused && !(context & IN_FALLBACK),
+        };
+        if (item->kind == STEP_COMMIT) add_counts(&demands[item->effect->index], here);
+        if (item->kind == STEP_UNDO) demands[item->effect->index].is_excused |= here.is_excused;
+        if (item->kind == STEP_PARALLEL) spread(item->branches, here, endpoints, demands);
+        if (item->kind != STEP_CALL) continue;
+        reach *callee = &endpoints[item->call->target->index];
+        add_counts(callee, here);
+        callee->is_excused |= here.is_excused;
+        if (item->call->fallback) spread(item->call->fallback->steps, here, endpoints, demands);
+    }
+}
+
+bool model_demands(const model *scenario, const endpoint *entry, effect_demand *demands) {
+    reach *endpoints = calloc(scenario->endpoint_count, sizeof *endpoints);
+    if (!endpoints) return false;
+    endpoints[entry->index] = (reach){1, 1, 1, true};
+    for (uint32_t i = scenario->endpoint_count; i-- > 0;) {
+        const endpoint *each = scenario->callees_first[i];
+        reach here = endpoints[each->index];
+        if (!here.reachable) continue;
+        spread(each->steps, here, endpoints, demands);
+        if (!each->cleanup) continue;
+        here.is_excused = here.is_excused && each->cleanup->when & BIT(RETRYSIM_SUCCESS);
+        spread(each->cleanup->steps, here, endpoints, demands);
+    }
+    free(endpoints);
+    return true;
+}
+
+static place_range narrow_in_steps(step_list steps, uint64_t start, uint64_t place) {
+    /* The last step that starts at or before the place; those with no places start where it ends.
+     */
+    uint32_t low = 0, high = steps.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (steps.items[middle].derived.offset <= place - start)
+            low = middle;
+        else
+            high = middle;
+    }
+    const step *item = &steps.items[low];
+    uint64_t into = (place - start - item->derived.offset) % item->derived.span;
+    return (place_range){item, place - into, item->derived.span};
+}
+
+static place_range narrow_in_endpoint(const endpoint *owner, uint64_t start, uint64_t place) {
+    uint64_t cleanup_start = start + owner->derived.cleanup_offset;
+    return place < cleanup_start ? narrow_in_steps(owner->steps, start, place)
+                                 : narrow_in_steps(owner->cleanup->steps, cleanup_start, place);
+}
+
+place_range place_narrow(const endpoint *entry, place_range outer, uint64_t place) {
+    if (!outer.step) return narrow_in_endpoint(entry, outer.start, place);
+    if (outer.step->kind == STEP_PARALLEL)
+        return narrow_in_steps(outer.step->branches, outer.start, place);
+    const call_spec *spec = outer.step->call;
+    uint64_t fallback_start = outer.start + 1 + spec->target->derived.span;
+    return place < fallback_start ? narrow_in_endpoint(spec->target, outer.start + 1, place)
+                                  : narrow_in_steps(spec->fallback->steps, fallback_start, place);
+}
