@@ -9,6 +9,7 @@
 #include "retrysim/check.h"
 #include "retrysim/events.h"
 #include "retrysim/experiments.h"
+#include "retrysim/explain.h"
 #include "retrysim/import.h"
 #include "retrysim/report.h"
 #include "retrysim/run.h"

@@ -1,0 +1,282 @@
+/* Two passes over the call graph: counts and deadlines go down it, and times come back up. */
+#include "explain/bounds.h"
+
+static hazards *hazards_at(const bounds *found, const service *at) {
+    return &found->services[at->index].hazards;
+}
+
+static void note_fault(bounds *found, const fault *scripted) {
+    hazards *at = hazards_at(found, scripted->at);
+    if (scripted->kind == FAULT_CLOCK_JUMP) {
+        at->clock_jumps = scripted->at->wall_clock;
+        return;
+    }
+    at->is_faulted = true;
+    at->drips |= scripted->kind == FAULT_DRIP;
+    at->connects_slowly |= scripted->kind == FAULT_SLOW_CONNECT;
+    at->copies += scripted->kind == FAULT_DUPLICATE_REQUEST;
+    at->retry_after = nanos_max(at->retry_after, scripted->retry_after);
+}
+
+static void note_hazards(bounds *found) {
+    const model *scenario = found->scenario;
+    for (uint32_t i = 0; i < scenario->fault_count; i++) note_fault(found, &scenario->faults[i]);
+    if (!(scenario->check.kinds & BIT(CHECK_DUPLICATE_REQUEST))) return;
+    for (uint32_t i = 0; i < scenario->service_count; i++) {
+        hazards *at = &found->services[i].hazards;
+        if (!scenario->services[i].local && !at->copies) at->copies = 1;
+    }
+}
+
+static bool group_calls(bounds *found, arena *memory) {
+    const model *scenario = found->scenario;
+    const step **grouped = ARENA_NEW(memory, const step *, scenario->derived.call_count + 1);
+    if (!grouped) return false;
+    for (uint32_t i = 0; i < scenario->derived.call_count; i++)
+        found->endpoints[scenario->derived.calls[i]->owner->index].call_count++;
+    for (uint32_t i = 0; i < scenario->endpoint_count; i++) {
+        found->endpoints[i].calls = grouped;
+        grouped += found->endpoints[i].call_count;
+        found->endpoints[i].call_count = 0;
+    }
+    for (uint32_t i = 0; i < scenario->derived.call_count; i++) {
+        const step *call = scenario->derived.calls[i];
+        endpoint_bounds *owner = &found->endpoints[call->owner->index];
+        owner->calls[owner->call_count++] = call;
+    }
+    return true;
+}
+
+/* A proxy hands on the results and the Retry-After of what it calls. */
+static void note_proxies(bounds *found) {
+    for (uint32_t i = 0; i < found->scenario->endpoint_count; i++) {
+        const endpoint *handler = found->scenario->callees_first[i];
+        endpoint_bounds *own = &found->endpoints[handler->index];
+        own->asked_wait = hazards_at(found, handler->service)->retry_after;
+        for (uint32_t k = 0; k < own->call_count; k++) {
+            const call_spec *call = own->calls[k]->call;
+            if (!call->passthrough.on) continue;
+            found->services[handler->service->index].is_proxy = true;
+            own->asked_wait =
+                nanos_max(own->asked_wait, found->endpoints[call->target->index].asked_wait);
+        }
+    }
+}
+
+/* What holds for every step of one list. */
+typedef struct scope {
+    uint64_t runs;
+    nanos window;
+    bool may_have_deadline, in_cleanup;
+} scope;
+
+static void receive(bounds *found, const endpoint *target, uint64_t arrivals, nanos carried,
+                    bool may_carry) {
+    endpoint_bounds *callee = &found->endpoints[target->index];
+    service_bounds *whole = &found->services[target->service->index];
+    callee->handlers = count_sum(callee->handlers, arrivals);
+    whole->requests = count_sum(whole->requests, arrivals);
+    callee->window = nanos_max(callee->window, carried);
+    callee->may_have_deadline |= may_carry;
+    callee->is_called = true;
+}
+
+static loop_setting lookup_setting(const loop_setting *of_call) {
+    loop_setting setting = *of_call;
+    setting.call = of_call->call->reconcile;
+    setting.window = TIME_NEVER;
+    setting.may_have_deadline = false;
+    return setting;
+}
+
+static bool is_reconciled(const call_spec *call) {
+    return call->reconcile && call->derived.is_write;
+}
+
+static void count_steps(bounds *found, step_list steps, scope above);
+
+static void count_call(bounds *found, const step *calling, scope above) {
+    const call_spec *call = calling->call;
+    const service *caller = calling->owner->service;
+    service_bounds *target = &found->services[call->target->service->index];
+    call_bounds *own = &found->calls[call->derived.index];
+    own->in_cleanup = above.in_cleanup;
+    own->setting = (loop_setting){.call = call,
+                                  .at_target = &target->hazards,
+                                  .window = above.window,
+                                  .may_have_deadline = above.may_have_deadline,
+                                  .clock_jumps = hazards_at(found, caller)->clock_jumps,
+                                  .target_is_proxy = target->is_proxy,
+                                  .asked_wait = found->endpoints[call->target->index].asked_wait,
+                                  .runs = above.runs,
+                                  .buckets = caller->replicas};
+    own->limits = loop_count(&own->setting);
+    receive(found, call->target, own->limits.arrivals, own->limits.carried,
+            call->propagate != PROPAGATE_NOTHING);
+    if (is_reconciled(call)) {
+        loop_setting lookups = lookup_setting(&own->setting);
+        own->lookups = loop_count(&lookups);
+        target->requests = count_sum(target->requests, own->lookups.arrivals);
+    }
+    if (call->fallback) count_steps(found, call->fallback->steps, above);
+}
+
+/* Recursion goes by how deeply steps are nested in one handler, which the loader limits. */
+static void count_steps(bounds *found, step_list steps, scope above) {
+    for (const step *item = steps.items; item < steps.items + steps.count; item++) {
+        scope inside = above;
+        inside.runs = count_product(above.runs, (uint64_t)item->repeat * item->copies);
+        if (item->probability <= 0) inside.runs = 0;
+        if (item->kind == STEP_CALL) count_call(found, item, inside);
+        if (item->kind == STEP_PARALLEL) count_steps(found, item->branches, inside);
+    }
+}
+
+static void count_handler(bounds *found, const endpoint *handler) {
+    endpoint_bounds *own = &found->endpoints[handler->index];
+    own->window = nanos_min(own->is_called ? own->window : TIME_NEVER, handler->budget);
+    own->may_have_deadline |= handler->budget != TIME_NEVER;
+    count_steps(found, handler->steps,
+                (scope){own->handlers, own->window, own->may_have_deadline, false});
+    const cleanup_spec *cleanup = handler->cleanup;
+    if (cleanup)
+        count_steps(found, cleanup->steps,
+                    (scope){own->handlers, cleanup->budget, cleanup->budget != TIME_NEVER, true});
+}
+
+static nanos span_end(span taken, nanos start) {
+    return nanos_min(nanos_after(start, taken.length),
+                     nanos_max(nanos_after(start, taken.overrun), taken.cap));
+}
+
+static span span_fixed(nanos length) {
+    return (span){length, length, 0};
+}
+
+static span span_then(span first, span second) {
+    return (span){nanos_after(first.length, second.length),
+                  nanos_after(first.overrun, second.overrun),
+                  nanos_max(nanos_after(first.cap, second.overrun), second.cap)};
+}
+
+static span span_beside(span a, span b) {
+    return (span){nanos_max(a.length, b.length), nanos_max(a.overrun, b.overrun),
+                  nanos_max(a.cap, b.cap)};
+}
+
+static span span_repeated(span once, uint32_t times) {
+    return (span){nanos_times(once.length, times), nanos_times(once.overrun, times),
+                  nanos_after(once.cap, nanos_times(once.overrun, times - 1))};
+}
+
+static nanos longest_work(const bounds *found, const step *working) {
+    const service *at = working->owner->service;
+    nanos work = distribution_most(&working->work);
+    uint64_t running = count_min(found->services[at->index].requests, at->workers);
+    if (!at->contention || running <= at->contention->above) return work;
+    double extra = (double)(running - at->contention->above);
+    return nanos_max(work,
+                     nanos_scaled(work, at->contention->factor + at->contention->per_extra * extra));
+}
+
+static bool always_replies(const bounds *found, const service *target) {
+    return target->local && !hazards_at(found, target)->is_faulted;
+}
+
+/* How long a `local` target takes over one of the operation's requests, which may have to wait
+ * for the others. */
+static nanos local_reply(const bounds *found, const endpoint *target) {
+    const service *at = target->service;
+    uint64_t requests = found->services[at->index].requests;
+    nanos alone = found->endpoints[target->index].reply;
+    bool waits_for_key = at->dedupe && at->dedupe->in_flight == IN_FLIGHT_WAIT && requests > 1;
+    if (requests <= at->workers && !waits_for_key) return alone;
+    if (at->endpoint_count > 1) return TIME_NEVER;
+    if (waits_for_key && at->dedupe->lease != TIME_NEVER)
+        alone = nanos_after(alone, at->dedupe->lease);
+    return nanos_times(alone, requests);
+}
+
+static span time_step(bounds *found, const step *item, nanos start);
+
+static span time_nested(bounds *found, step_list steps, nanos start) {
+    span whole = {0};
+    for (uint32_t i = 0; i < steps.count; i++)
+        whole = span_then(whole, time_step(found, &steps.items[i], span_end(whole, start)));
+    return whole;
+}
+
+static span time_call(bounds *found, const call_spec *call, nanos start) {
+    call_bounds *own = &found->calls[call->derived.index];
+    bool is_sure = always_replies(found, call->target->service);
+    own->start = start;
+    own->times = loop_time(&own->setting, &own->limits,
+                           is_sure ? local_reply(found, call->target) : TIME_NEVER);
+    span whole = own->times.whole;
+    if (is_reconciled(call)) {
+        loop_setting lookups = lookup_setting(&own->setting);
+        own->lookup_times = loop_time(&lookups, &own->lookups, is_sure ? 0 : TIME_NEVER);
+        if (call->wait) whole = span_then(whole, span_fixed(own->lookup_times.whole.length));
+    }
+    if (!call->fallback) return whole;
+    return span_then(whole, time_nested(found, call->fallback->steps, span_end(whole, start)));
+}
+
+static span time_step(bounds *found, const step *item, nanos start) {
+    span once = {0};
+    if (item->kind == STEP_WORK) once = span_fixed(longest_work(found, item));
+    if (item->kind == STEP_CALL) once = time_call(found, item->call, start);
+    for (uint32_t i = 0; item->kind == STEP_PARALLEL && i < item->branches.count; i++)
+        once = span_beside(once, time_step(found, &item->branches.items[i], start));
+    return item->probability > 0 ? span_repeated(once, item->repeat) : (span){0};
+}
+
+static nanos time_steps(bounds *found, step_list steps) {
+    nanos end = 0;
+    for (uint32_t i = 0; i < steps.count; i++)
+        end = span_end(time_step(found, &steps.items[i], end), end);
+    return end;
+}
+
+static void time_handler(bounds *found, const endpoint *handler) {
+    endpoint_bounds *own = &found->endpoints[handler->index];
+    own->steps = own->reply = time_steps(found, handler->steps);
+    if (handler->abort_on_deadline) own->reply = nanos_min(own->reply, own->window);
+    if (own->reply >= handler->kill_after) own->reply = TIME_NEVER;
+    if (handler->cleanup) time_steps(found, handler->cleanup->steps);
+}
+
+/* Whether a scripted fault can hold up the operation's own request or its answer. */
+static bool entry_is_held_up(const model *scenario) {
+    const uint32_t prompt = BIT(FAULT_REFUSE) | BIT(FAULT_RESET) | BIT(FAULT_ERROR) |
+                            BIT(FAULT_FAIL) | BIT(FAULT_THROTTLE) | BIT(FAULT_ERROR_AFTER_COMMIT) |
+                            BIT(FAULT_CRASH) | BIT(FAULT_CLOCK_JUMP);
+    for (uint32_t i = 0; i < scenario->fault_count; i++) {
+        const fault *scripted = &scenario->faults[i];
+        if (scripted->at == scenario->services && !scripted->from && !(prompt & BIT(scripted->kind)))
+            return true;
+    }
+    return false;
+}
+
+bool bounds_find(const model *scenario, arena *memory, bounds *found) {
+    *found = (bounds){.scenario = scenario,
+                      .calls = ARENA_NEW(memory, call_bounds, scenario->derived.call_count + 1),
+                      .endpoints = ARENA_NEW(memory, endpoint_bounds, scenario->endpoint_count),
+                      .services = ARENA_NEW(memory, service_bounds, scenario->service_count)};
+    if (memory->failed || !group_calls(found, memory)) return false;
+    note_hazards(found);
+    note_proxies(found);
+
+    const endpoint *entry = bounds_entry(scenario);
+    uint64_t clicks = scenario->double_click_after == TIME_NEVER ? 1 : 2;
+    const hazards *at_entry = hazards_at(found, entry->service);
+    receive(found, entry, clicks * (1 + (at_entry->is_faulted ? at_entry->copies : 0)), TIME_NEVER,
+            false);
+    for (uint32_t i = scenario->endpoint_count; i-- > 0;)
+        count_handler(found, scenario->callees_first[i]);
+    for (uint32_t i = 0; i < scenario->endpoint_count; i++)
+        time_handler(found, scenario->callees_first[i]);
+    found->elapsed = entry_is_held_up(scenario) ? TIME_NEVER : found->endpoints[entry->index].reply;
+    return true;
+}

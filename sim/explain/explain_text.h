@@ -1,0 +1,9 @@
+/* The report of `explain`, for people. */
+#ifndef EXPLAIN_EXPLAIN_TEXT_H
+#define EXPLAIN_EXPLAIN_TEXT_H
+
+#include "report/report.h"
+
+report_writer explain_write;
+
+#endif

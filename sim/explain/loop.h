@@ -1,0 +1,92 @@
+/* The most that one call's retry loop can do. Times are upper bounds, and TIME_NEVER is none. */
+#ifndef EXPLAIN_LOOP_H
+#define EXPLAIN_LOOP_H
+
+#include "scenario/model.h"
+
+#define COUNT_UNBOUNDED UINT64_MAX
+
+/* What the scripted faults of one service add to the losses, delays and crashes that any network
+ * has. */
+typedef struct hazards {
+    bool is_faulted;      /* even a `local` service then may not answer */
+    bool drips;           /* so no timer on the first byte or on silence ends an attempt */
+    bool connects_slowly; /* and those timers start late */
+    bool clock_jumps;
+    uint32_t copies; /* that the network may make of each request */
+    nanos retry_after;
+} hazards;
+
+/* What a call meets. */
+typedef struct loop_setting {
+    const call_spec *call;
+    const hazards *at_target;
+    nanos window;           /* from its handler's start to that handler's known deadline */
+    bool may_have_deadline; /* for some caller, even if `window` is TIME_NEVER for another */
+    bool clock_jumps;       /* the caller's own */
+    bool target_is_proxy;   /* it hands on the results of its own calls, timeouts included */
+    nanos asked_wait;       /* the longest Retry-After that a reply may hold */
+    uint64_t runs;          /* of the call, in one operation */
+    uint32_t buckets;       /* its own replicas, each of which has a retry budget */
+} loop_setting;
+
+typedef struct loop_limits {
+    nanos remaining;   /* when the call starts */
+    nanos grant;       /* of any attempt */
+    nanos carried;     /* the deadline that a request carries */
+    uint64_t attempts; /* of one run */
+    uint64_t arrivals; /* of all runs together */
+} loop_limits;
+
+/* Something that starts at time t of its handler ends by min(t + length, max(t + overrun, cap)):
+ * it takes at most `length`, and a deadline stops it at `cap`, but for what it spends regardless. */
+typedef struct span {
+    nanos length, overrun, cap;
+} span;
+
+typedef struct loop_times {
+    nanos attempt;    /* the longest */
+    nanos last_start; /* of an attempt, from the call's start */
+    span whole;
+} loop_times;
+
+loop_limits loop_count(const loop_setting *setting);
+
+/* `reply` is how long the target can take to answer: TIME_NEVER if its answer can be lost. */
+loop_times loop_time(const loop_setting *setting, const loop_limits *limits, nanos reply);
+
+/* The results after which the call tries again. */
+result_set loop_retried_results(const call_spec *call);
+
+/* The first of an attempt's own timers, as configured. */
+nanos loop_first_timer(const timing_settings *timing);
+
+static inline uint64_t count_sum(uint64_t a, uint64_t b) {
+    uint64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? COUNT_UNBOUNDED : sum;
+}
+
+static inline uint64_t count_product(uint64_t a, uint64_t b) {
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? COUNT_UNBOUNDED : product;
+}
+
+static inline uint64_t count_min(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline nanos nanos_times(nanos each, uint64_t times) {
+    uint64_t product = count_product((uint64_t)each, times);
+    return product > (uint64_t)TIME_LIMIT ? TIME_NEVER : (nanos)product;
+}
+
+/* Rounds up, so that a bound stays one. */
+static inline nanos nanos_scaled(nanos value, double factor) {
+    if (factor == 1) return value;
+    double scaled = (double)value * factor;
+    if (value == TIME_NEVER || !(scaled < 0x1p62)) return TIME_NEVER;
+    nanos whole = (nanos)scaled;
+    return (double)whole < scaled ? whole + 1 : whole;
+}
+
+#endif

@@ -1,0 +1,117 @@
+#include "explain/waits.h"
+
+/* Waits are added up one by one this far, by when any growing backoff has met its cap. Each later
+ * one is bounded by the extremes of them all. */
+enum { SPELLED_OUT = 128 };
+
+typedef struct wait_range {
+    nanos least, most;
+} wait_range;
+
+static double power(double base, uint64_t exponent) {
+    double result = 1;
+    for (; exponent; exponent >>= 1, base *= base)
+        if (exponent & 1) result *= base;
+    return result;
+}
+
+static nanos rounded_down(nanos value, double factor) {
+    double scaled = (double)value * factor;
+    return factor == 1 ? value : scaled < 0x1p62 ? (nanos)scaled : TIME_LIMIT;
+}
+
+/* The wait after attempt `n`, before jitter and caps. */
+static wait_range curve(const backoff_settings *backoff, uint64_t n) {
+    if (backoff->list_count) {
+        nanos listed = backoff->list[count_min(n, backoff->list_count) - 1];
+        return (wait_range){listed, listed};
+    }
+    if (backoff->base == 0) return (wait_range){0, 0};
+    double growth = power(backoff->factor, n - 1);
+    return (wait_range){rounded_down(backoff->base, growth), nanos_scaled(backoff->base, growth)};
+}
+
+static wait_range jittered(const backoff_settings *backoff, uint64_t n) {
+    switch (backoff->jitter) {
+    case JITTER_DECORRELATED:
+        return (wait_range){nanos_min(backoff->base, backoff->max),
+                            nanos_min(nanos_scaled(backoff->base, power(3, n)), backoff->max)};
+    case JITTER_POLLY:
+        return (wait_range){0, nanos_min(nanos_scaled(backoff->base, power(2, n)), backoff->max)};
+    case JITTER_NONE:
+    case JITTER_RANGE: break;
+    }
+    wait_range wait = curve(backoff, n);
+    if (!backoff->cap_after_jitter)
+        wait = (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
+    if (backoff->jitter == JITTER_RANGE)
+        wait = (wait_range){rounded_down(wait.least, backoff->jitter_low),
+                            nanos_scaled(wait.most, backoff->jitter_high)};
+    return wait;
+}
+
+static wait_range wait_after(const backoff_settings *backoff, uint64_t n) {
+    if (n == 1 && backoff->first >= 0) return (wait_range){backoff->first, backoff->first};
+    wait_range wait = jittered(backoff, n);
+    wait.most = nanos_after(wait.most, backoff->add);
+    if (backoff->cap_after_jitter)
+        wait = (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
+    return (wait_range){nanos_max(wait.least, backoff->min), nanos_max(wait.most, backoff->min)};
+}
+
+static wait_range widened(wait_range a, wait_range b) {
+    return (wait_range){nanos_min(a.least, b.least), nanos_max(a.most, b.most)};
+}
+
+/* The extremes of waits `first` to `last`. Only a list or a given first wait is not monotonic. */
+static wait_range waits_between(const backoff_settings *backoff, uint64_t first, uint64_t last) {
+    wait_range all = wait_after(backoff, last);
+    for (uint64_t n = first; n < last && (n <= first + 1 || n <= backoff->list_count); n++)
+        all = widened(all, wait_after(backoff, n));
+    return all;
+}
+
+static nanos longest_asked(const call_spec *call, nanos asked) {
+    const retry_after_settings *heed = &call->retry_after;
+    if (heed->mode == RETRY_AFTER_IGNORE) return 0;
+    return nanos_scaled(nanos_min(asked, heed->max), heed->jitter_high);
+}
+
+nanos waits_longest(const call_spec *call, uint64_t count, nanos asked) {
+    if (count == 0) return 0;
+    return nanos_max(waits_between(&call->backoff, 1, count).most, longest_asked(call, asked));
+}
+
+nanos waits_longest_total(const call_spec *call, uint64_t count, nanos asked) {
+    /* A backoff that restarts, or that some results skip, can be at any earlier wait. */
+    bool may_lag = (asked > 0 && call->retry_after.restart_backoff) ||
+                   call->backoff.after != EVERY_FAILURE;
+    nanos total = 0;
+    nanos least = longest_asked(call, asked);
+    for (uint64_t n = 1; n <= count && n <= SPELLED_OUT; n++) {
+        nanos wait = nanos_max(wait_after(&call->backoff, n).most, least);
+        if (may_lag) least = wait;
+        total = nanos_after(total, wait);
+    }
+    if (count <= SPELLED_OUT) return total;
+    nanos later = nanos_max(waits_between(&call->backoff, SPELLED_OUT + 1, count).most, least);
+    return nanos_after(total, nanos_times(later, count - SPELLED_OUT));
+}
+
+static nanos gap(const pace *steps, nanos wait) {
+    const call_spec *call = steps->call;
+    if (steps->may_skip_wait || (loop_retried_results(call) & ~call->backoff.after)) wait = 0;
+    return nanos_min(nanos_after(steps->attempt, wait), steps->longest);
+}
+
+uint64_t waits_starts_before(const pace *steps, nanos deadline, uint64_t most) {
+    const backoff_settings *backoff = &steps->call->backoff;
+    uint64_t started = 0;
+    nanos next = 0;
+    for (; next < deadline && started < most && started < SPELLED_OUT; started++)
+        next = nanos_after(next, gap(steps, wait_after(backoff, started + 1).least));
+    if (next >= deadline || started == most) return started;
+    nanos later = gap(steps, waits_between(backoff, started + 1, most).least);
+    if (later == 0) return most;
+    return count_min(most, started + 1 + (uint64_t)((deadline - next - 1) / later));
+}
