@@ -6,7 +6,8 @@ static int explain(invocation *call) {
     retrysim_report *report = NULL;
     retrysim_status status = retrysim_explain(scenario, &report);
     retrysim_scenario_free(scenario);
-    bool objects = report && option_given(call, "strict") && retrysim_report_length(report, "findings");
+    bool objects =
+        report && option_given(call, "strict") && retrysim_report_length(report, "findings");
     int exit_status = finish_report(call, status, report, NULL);
     return exit_status == RETRYSIM_PASSED && objects ? RETRYSIM_NOT_PASSED : exit_status;
 }

@@ -175,8 +175,8 @@ static nanos longest_work(const bounds *found, const step *working) {
     uint64_t running = count_min(found->services[at->index].requests, at->workers);
     if (!at->contention || running <= at->contention->above) return work;
     double extra = (double)(running - at->contention->above);
-    return nanos_max(work,
-                     nanos_scaled(work, at->contention->factor + at->contention->per_extra * extra));
+    return nanos_max(
+        work, nanos_scaled(work, at->contention->factor + at->contention->per_extra * extra));
 }
 
 static bool always_replies(const bounds *found, const service *target) {
@@ -253,7 +253,8 @@ static bool entry_is_held_up(const model *scenario) {
                             BIT(FAULT_CRASH) | BIT(FAULT_CLOCK_JUMP);
     for (uint32_t i = 0; i < scenario->fault_count; i++) {
         const fault *scripted = &scenario->faults[i];
-        if (scripted->at == scenario->services && !scripted->from && !(prompt & BIT(scripted->kind)))
+        if (scripted->at == scenario->services && !scripted->from &&
+            !(prompt & BIT(scripted->kind)))
             return true;
     }
     return false;

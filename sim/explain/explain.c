@@ -47,7 +47,8 @@ static void find_too_many_requests(findings *all) {
         if (requests <= scenario->invariants.max_requests) continue;
         finding_add(all, "too_many_requests", at->where, at->endpoints[0].path,
                     "Retry in one layer only.", "%s can get %s requests, and the limit is %s.",
-                    at->name, requests == COUNT_UNBOUNDED ? "any number of" : show_count(requests).text,
+                    at->name,
+                    requests == COUNT_UNBOUNDED ? "any number of" : show_count(requests).text,
                     show_count(scenario->invariants.max_requests).text);
     }
 }
@@ -78,7 +79,8 @@ static void put_findings(builder *build, json_t *document, const bounds *found, 
         for (size_t i = 0; i < count; i++) sorted[i] = json_array_get(all.list, i);
         qsort(sorted, count, sizeof *sorted, by_place);
         for (size_t i = 0; i < count; i++)
-            if (i == 0 || by_place(&sorted[i - 1], &sorted[i])) put_shared(build, list, NULL, sorted[i]);
+            if (i == 0 || by_place(&sorted[i - 1], &sorted[i]))
+                put_shared(build, list, NULL, sorted[i]);
     }
     build->failed |= !all.list;
     json_decref(all.list);

@@ -55,8 +55,9 @@ static void write_findings(const json_t *findings, retrysim_style style, text *o
     size_t count = json_array_size(findings);
     if (count == 0) {
         say_heading(out, style, TONE_GOOD, "No findings");
-        say_paragraph(out, style, TONE_PLAIN, 2,
-                      "This compares settings and runs nothing. `retrysim check` tries the faults.");
+        say_paragraph(
+            out, style, TONE_PLAIN, 2,
+            "This compares settings and runs nothing. `retrysim check` tries the faults.");
         return;
     }
     say_heading(out, style, TONE_WARNING, "%s finding%s", show_count(count).text, plural(count));
@@ -65,8 +66,8 @@ static void write_findings(const json_t *findings, retrysim_style style, text *o
         if (i > 0 && style.format == RETRYSIM_FORMAT_TEXT) text_add(out, "\n");
         if (count_at(finding, "line"))
             say_paragraph(out, style, TONE_STRONG, 2, "%s:%u:%u: %s", string_at(finding, "file"),
-                          (unsigned)count_at(finding, "line"), (unsigned)count_at(finding, "column"),
-                          string_at(finding, "kind"));
+                          (unsigned)count_at(finding, "line"),
+                          (unsigned)count_at(finding, "column"), string_at(finding, "kind"));
         else
             say_paragraph(out, style, TONE_STRONG, 2, "%s: %s", string_at(finding, "path"),
                           string_at(finding, "kind"));

@@ -8,9 +8,9 @@ typedef struct traffic {
     bool is_repeated;
     const step *repeater; /* the call that repeats them; NULL for a double click */
     bool lacks_key;
-    bool changes_key;   /* a repeat can come with another key, or with none */
-    const step *loser;  /* the call at which the key is lost; NULL for the operation's own request */
-    nanos spread;       /* from the first request with one key to the last */
+    bool changes_key;  /* a repeat can come with another key, or with none */
+    const step *loser; /* the call at which the key is lost; NULL for the operation's own request */
+    nanos spread;      /* from the first request with one key to the last */
 } traffic;
 
 static bool repeats_itself(const findings *all, const step *calling) {
@@ -33,22 +33,21 @@ static traffic sent_by(const findings *all, const step *calling, traffic receive
                     .lacks_key = key == KEY_NONE || (key == KEY_FORWARD && received.lacks_key),
                     .loser = calling,
                     .spread = retries ? own->times.last_start : 0};
-    if (inherits && received.is_repeated)
-        sent.spread = nanos_after(sent.spread, received.spread);
+    if (inherits && received.is_repeated) sent.spread = nanos_after(sent.spread, received.spread);
     if (key == KEY_FORWARD && received.changes_key) {
         sent.repeater = received.repeater;
         if (received.loser) sent.loser = received.loser;
     }
-    sent.changes_key = sent.is_repeated &&
-                       (sent.lacks_key || key == KEY_PER_ATTEMPT ||
-                        (key == KEY_PER_CALL && received.is_repeated) ||
-                        (key == KEY_FORWARD && received.changes_key));
+    sent.changes_key = sent.is_repeated && (sent.lacks_key || key == KEY_PER_ATTEMPT ||
+                                            (key == KEY_PER_CALL && received.is_repeated) ||
+                                            (key == KEY_FORWARD && received.changes_key));
     return sent;
 }
 
 static void merge(traffic *into, traffic more) {
     traffic before = *into;
-    if (more.changes_key > before.changes_key || more.is_repeated > before.is_repeated) *into = more;
+    if (more.changes_key > before.changes_key || more.is_repeated > before.is_repeated)
+        *into = more;
     into->lacks_key = before.lacks_key || more.lacks_key;
     into->spread = nanos_max(before.spread, more.spread);
 }

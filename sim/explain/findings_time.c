@@ -59,14 +59,15 @@ static void find_outlasting(findings *all, const step *calling, patience above) 
     if (!above.caller || own->in_cleanup || length <= above.limit) return;
     if (own->times.attempt == TIME_NEVER) return; /* reported as having no limit */
     bool retries = own->limits.attempts > 1;
-    finding_add(all, retries ? "retries_outlast_caller" : "timeout_outlasts_caller", calling->where,
-                calling->path,
-                "Pass the deadline down with `propagate: true`, or make the inner limit the shorter.",
-                "%s can %s %s %s%s, but %s gives up on %s after %s.", calling->owner->full_name,
-                retries ? "go on retrying" : "wait on", calling->call->target->full_name,
-                length == TIME_NEVER ? "" : "for ", show_duration(length).text,
-                above.caller->owner->full_name, above.caller->call->target->full_name,
-                show_duration(above.limit).text);
+    finding_add(
+        all, retries ? "retries_outlast_caller" : "timeout_outlasts_caller", calling->where,
+        calling->path,
+        "Pass the deadline down with `propagate: true`, or make the inner limit the shorter.",
+        "%s can %s %s %s%s, but %s gives up on %s after %s.", calling->owner->full_name,
+        retries ? "go on retrying" : "wait on", calling->call->target->full_name,
+        length == TIME_NEVER ? "" : "for ", show_duration(length).text,
+        above.caller->owner->full_name, above.caller->call->target->full_name,
+        show_duration(above.limit).text);
 }
 
 /* What the target of `calling` is not told: the call's own limit, or one from further up. */

@@ -57,7 +57,8 @@ static nanos carried_deadline(const loop_setting *setting, const loop_limits *li
     switch (setting->call->propagate) {
     case PROPAGATE_GRANT: return limits->grant;
     case PROPAGATE_OVERALL: return nanos_max(limits->remaining, limits->grant);
-    case PROPAGATE_STALE: return nanos_max(nanos_min(timing->timeout, timing->budget), timing->floor);
+    case PROPAGATE_STALE:
+        return nanos_max(nanos_min(timing->timeout, timing->budget), timing->floor);
     case PROPAGATE_NOTHING: break;
     }
     return TIME_NEVER;
@@ -84,8 +85,8 @@ static uint64_t attempts_in_time(const loop_setting *setting, nanos remaining, u
     pace steps = {.call = call,
                   .attempt = quickest_failure(setting),
                   .longest = call->overlap == OVERLAP_HEDGE ? call->overlap_after : TIME_NEVER,
-                  .may_skip_wait = setting->asked_wait > 0 &&
-                                   call->retry_after.mode != RETRY_AFTER_IGNORE};
+                  .may_skip_wait =
+                      setting->asked_wait > 0 && call->retry_after.mode != RETRY_AFTER_IGNORE};
     uint64_t started = waits_starts_before(&steps, remaining, most);
     /* Checking before the wait lets one more start after the deadline. */
     return timing->budget_check == BUDGET_CHECK_ALWAYS ? started
@@ -125,7 +126,8 @@ loop_limits loop_count(const loop_setting *setting) {
 
     bool arrives_once = !(retried & ~NOTHING_SENT) && !overlaps && !setting->target_is_proxy;
     uint64_t each = arrives_once ? count_min(limits.attempts, 1) : limits.attempts;
-    uint64_t sent = count_min(count_product(setting->runs, each), count_sum(setting->runs, retries));
+    uint64_t sent =
+        count_min(count_product(setting->runs, each), count_sum(setting->runs, retries));
     limits.arrivals = count_product(sent, 1 + (uint64_t)setting->at_target->copies);
     return limits;
 }
@@ -137,7 +139,8 @@ static nanos longest_attempt(const loop_setting *setting, nanos remaining, nanos
     if (!is_last || timing->time_last_attempt)
         silence = nanos_min(silence, timing->first_byte_timeout);
     if (setting->at_target->drips) silence = TIME_NEVER;
-    if (setting->at_target->connects_slowly) silence = nanos_after(silence, timing->connect_timeout);
+    if (setting->at_target->connects_slowly)
+        silence = nanos_after(silence, timing->connect_timeout);
     return nanos_min(reply, nanos_min(grant_of(setting, remaining, is_last), silence));
 }
 
@@ -157,7 +160,8 @@ static nanos overshoot(const loop_setting *setting, uint64_t attempts, nanos lat
     case BUDGET_CHECK_ALWAYS: break;
     case BUDGET_CHECK_BEFORE_WAIT:
         if (setting->call->overlap == OVERLAP_NONE)
-            return nanos_after(late, waits_longest(setting->call, attempts - 1, setting->asked_wait));
+            return nanos_after(late,
+                               waits_longest(setting->call, attempts - 1, setting->asked_wait));
         /* fall through */
     case BUDGET_CHECK_NEVER: return nanos_after(last_start(setting, attempts, late), late);
     }

@@ -39,7 +39,8 @@ typedef struct loop_limits {
 } loop_limits;
 
 /* Something that starts at time t of its handler ends by min(t + length, max(t + overrun, cap)):
- * it takes at most `length`, and a deadline stops it at `cap`, but for what it spends regardless. */
+ * it takes at most `length`, and a deadline stops it at `cap`, but for what it spends regardless.
+ */
 typedef struct span {
     nanos length, overrun, cap;
 } span;

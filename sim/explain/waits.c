@@ -43,7 +43,8 @@ static wait_range jittered(const backoff_settings *backoff, uint64_t n) {
     }
     wait_range wait = curve(backoff, n);
     if (!backoff->cap_after_jitter)
-        wait = (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
+        wait =
+            (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
     if (backoff->jitter == JITTER_RANGE)
         wait = (wait_range){rounded_down(wait.least, backoff->jitter_low),
                             nanos_scaled(wait.most, backoff->jitter_high)};
@@ -55,7 +56,8 @@ static wait_range wait_after(const backoff_settings *backoff, uint64_t n) {
     wait_range wait = jittered(backoff, n);
     wait.most = nanos_after(wait.most, backoff->add);
     if (backoff->cap_after_jitter)
-        wait = (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
+        wait =
+            (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
     return (wait_range){nanos_max(wait.least, backoff->min), nanos_max(wait.most, backoff->min)};
 }
 
@@ -84,8 +86,8 @@ nanos waits_longest(const call_spec *call, uint64_t count, nanos asked) {
 
 nanos waits_longest_total(const call_spec *call, uint64_t count, nanos asked) {
     /* A backoff that restarts, or that some results skip, can be at any earlier wait. */
-    bool may_lag = (asked > 0 && call->retry_after.restart_backoff) ||
-                   call->backoff.after != EVERY_FAILURE;
+    bool may_lag =
+        (asked > 0 && call->retry_after.restart_backoff) || call->backoff.after != EVERY_FAILURE;
     nanos total = 0;
     nanos least = longest_asked(call, asked);
     for (uint64_t n = 1; n <= count && n <= SPELLED_OUT; n++) {
