@@ -1,0 +1,45 @@
+#include "report/drawn.h"
+
+#include <string.h>
+
+_Static_assert(RETRYSIM_EVENT_KIND_COUNT <= 64, "a set of kinds is one word");
+
+const json_t *drawn_run(const json_t *document) {
+    if (strcmp(string_at(document, "kind"), "run") == 0) return document;
+    void *first = json_object_iter(json_object_get(document, "counterexamples"));
+    return json_object_get(json_object_iter_value(first), "run");
+}
+
+bool drawn_has_runs(const json_t *document) {
+    const char *kind = string_at(document, "kind");
+    return strcmp(kind, "run") == 0 || strcmp(kind, "check") == 0;
+}
+
+bool drawn_is(const json_t *event, retrysim_event_kind kind) {
+    return strcmp(string_at(event, "kind"), retrysim_event_name(kind)) == 0;
+}
+
+size_t drawn_service_index(const json_t *timeline, const char *name) {
+    const json_t *services = json_object_get(timeline, "services");
+    size_t index = 0;
+    while (index < json_array_size(services) &&
+           strcmp(json_string_value(json_array_get(services, index)), name) != 0)
+        index++;
+    return index;
+}
+
+static bool is_among(const json_t *event, uint64_t kinds) {
+    for (unsigned kind = 0; kind < RETRYSIM_EVENT_KIND_COUNT; kind++)
+        if (kinds >> kind & 1 && drawn_is(event, (retrysim_event_kind)kind)) return true;
+    return false;
+}
+
+const json_t *drawn_sequel(const json_t *events, size_t index, uint64_t kinds, const char *field) {
+    const json_t *wanted = json_object_get(json_array_get(events, index), field);
+    for (size_t i = index + 1; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        if (json_equal(json_object_get(event, field), wanted) && is_among(event, kinds))
+            return event;
+    }
+    return NULL;
+}

@@ -1,0 +1,25 @@
+/* What the Mermaid and Perfetto writers both read from a report. */
+#ifndef REPORT_DRAWN_H
+#define REPORT_DRAWN_H
+
+#include "report/json.h"
+#include "retrysim/events.h"
+
+/* The run to draw: a run itself, or a check's first counterexample. NULL if there is none. */
+const json_t *drawn_run(const json_t *document);
+
+/* Whether this kind of report is about runs that could be drawn. */
+bool drawn_has_runs(const json_t *document);
+
+bool drawn_is(const json_t *event, retrysim_event_kind kind);
+
+/* The position of a service in the timeline's list, or the list's length. */
+size_t drawn_service_index(const json_t *timeline, const char *name);
+
+/* The first event after `index` of a kind in `kinds` (a set of DRAWN_KIND) with the same value of
+ * `field`, or NULL. */
+const json_t *drawn_sequel(const json_t *events, size_t index, uint64_t kinds, const char *field);
+
+#define DRAWN_KIND(name) (UINT64_C(1) << RETRYSIM_##name)
+
+#endif

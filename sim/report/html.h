@@ -1,0 +1,9 @@
+/* A report as one web page that needs no network: its JSON, and the script that draws it. */
+#ifndef REPORT_HTML_H
+#define REPORT_HTML_H
+
+#include "report/json.h"
+
+bool html_write(const json_t *document, text *out);
+
+#endif
