@@ -1,0 +1,195 @@
+name: placements
+about: What check tries for each kind of fault. A healthy run takes 12 ms, and the caller leaves at 100 ms.
+latency: 1ms
+services:
+  app:
+    steps: [{call: db, timeout: 100ms}]
+  db:
+    steps: [{work: 10ms}, {commit: row}]
+expect:
+  check.passed: true
+  check.complete: true
+  check.max_faults: 2
+  check.outcomes: [failed, success, unknown]
+  check.worst.elapsed_ms: 100
+  check.worst.requests.db: 1
+  check.worst.requests.app: 1
+  check.worst.standing.row: 1
+variants:
+  no-faults:
+    set: {check: {max_faults: 0}}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 12}
+  violation-that-needs-none:
+    set: {services.app.steps.db.timeout: 5ms, services.app.steps.db.on_unknown: fail}
+    expect: {violations: [honest_outcome], check.violations: [honest_outcome], check.fewest_faults.honest_outcome: 0}
+  script-and-workload-are-set-aside:
+    set:
+      check: {kinds: [refuse]}
+      faults: [{kind: delay_response, at: db, by: 50ms}]
+      workload: {rate: 1/s, arrivals: even, operations: 3, entry: db}
+    expect: {check.worst.elapsed_ms: 12, check.worst.standing.row: 1, check.outcomes: [failed, success]}
+  operation-takes-no-fault:
+    set: {check: {at: [app]}}
+    expect: {check.outcomes: [success]}
+  local-takes-no-fault:
+    set: {services.db.local: true}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 10}
+  only-where-asked:
+    set:
+      check: {kinds: [drop_request], at: [disk]}
+      services.db.steps: [{call: disk, timeout: 20ms}]
+      services.disk: {}
+    expect: {check.worst.elapsed_ms: 22}
+  bound-on-faults:
+    set: {check: {kinds: [drop_response], max_faults: 3}, services.app.steps.db.attempts: 9}
+    expect: {check.worst.elapsed_ms: 312, check.worst.requests.db: 4, check.outcomes: [success], check.violations: [no_duplicate_effects]}
+  one-fault-on-each-request:
+    set: {check: {kinds: [duplicate_request], max_faults: all}}
+    expect: {check.worst.standing.row: 2, check.worst.requests.db: 2, check.violations: [no_duplicate_effects]}
+  worst-requests-are-arrivals:
+    set: {check: {kinds: [drop_request, refuse], max_faults: all}, services.app.steps.db.attempts: 3}
+    expect: {check.worst.requests.db: 1, check.worst.elapsed_ms: 300}
+  worst-time-is-over-answers:
+    set: {check: {kinds: [drop_request]}, services.app.steps.db.timeout: null}
+    expect: {check.outcomes: [success, unanswered], check.worst.elapsed_ms: 12, check.violations: [always_answers]}
+  endless-retries:
+    set: {check: {kinds: [outage]}, services.app.steps.db.attempts: unlimited, services.db.steps: [{work: 10ms}]}
+    expect: {check.violations: [always_answers], check.fewest_faults.always_answers: 1}
+
+  reset:
+    set: {check: {kinds: [reset]}}
+    expect: {check.outcomes: [success, unknown], check.worst.elapsed_ms: 12}
+  error:
+    set: {check: {kinds: [error]}, services.app.steps.db.attempts: 2}
+    expect: {check.outcomes: [success, unknown], check.worst.elapsed_ms: 14, check.worst.standing.row: 1}
+  error-after-commit:
+    set: {check: {kinds: [error_after_commit]}, services.app.steps.db.attempts: 2}
+    expect: {check.worst.elapsed_ms: 24, check.violations: [no_duplicate_effects]}
+  fail-and-throttle:
+    set: {check: {kinds: [fail, throttle]}, services.app.steps.db.attempts: 2}
+    expect: {check.outcomes: [failed, success], check.worst.elapsed_ms: 14}
+  hang-is-for-ever:
+    set: {check: {kinds: [hang]}, services.app.steps.db.on_unknown: fail}
+    expect: {check.outcomes: [failed, success], check.violations: []}
+
+  late-response:
+    set: {check: {kinds: [late_response]}}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 99.999999}
+  late-response-goes-by-the-first-timer:
+    set: {check: {kinds: [late_response]}, services.app.steps.db.first_byte_timeout: 60ms, services.app.steps.db.idle_timeout: 40ms}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 39.999999}
+  late-response-with-no-timer:
+    set: {check: {kinds: [late_response]}, services.app.steps.db: {call: db, connect_timeout: 50ms}}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 12}
+  late-response-is-never-sooner:
+    set: {check: {kinds: [late_response]}, services.app.steps.db.timeout: 11500us}
+    expect: {check.outcomes: [unknown]}
+  late-request-arrives-just-after-giving-up:
+    about: Only a request that comes between the timeout and the retry's stored reply runs beside it.
+    set:
+      check: {kinds: [late_request], max_faults: 1}
+      services.app.steps.db: {call: db, timeout: 100ms, attempts: 2, key: per_call}
+      services.db.dedupe: {in_flight: run, atomic: false}
+    expect: {check.violations: [no_duplicate_effects], check.worst.elapsed_ms: 112}
+  late-request-arrives-after-everything:
+    about: Only a request that comes after the cleanup's undo at 600 ms leaves a row.
+    set:
+      check: {kinds: [late_request], max_faults: 1}
+      services.app.steps.db.on_unknown: fail
+      services.app.cleanup: {budget: 1s, steps: [{work: 500ms}, {undo: row}]}
+    expect: {check.violations: [honest_outcome]}
+  ttl-is-no-happening:
+    set:
+      check: {kinds: [late_request], max_faults: 1}
+      services.app.steps.db: {call: db, timeout: 100ms, attempts: 2, key: per_call}
+      services.db.dedupe: {ttl: 1s}
+    expect: {check.violations: [], check.worst.requests.db: 2}
+  late-request-that-is-never-given-up:
+    about: Nothing else can happen, so it arrives when it would have.
+    set: {check: {kinds: [late_request]}, services.app.steps.db.timeout: null}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: {min: 12, max: 12.000001}}
+  released-after-the-last-happening:
+    set: {check: {kinds: [late_request]}, services.app.steps: [{parallel: [{call: db}, {work: 50ms}]}]}
+    expect: {check.worst.elapsed_ms: 61.000001}
+  released-one-at-a-time:
+    about: The first is released at 50 ms and answered at 61 ms. Only then is the second.
+    set: {check: {kinds: [late_request]}, services.app.steps: [{parallel: [{call: db, copies: 2}, {work: 50ms}]}]}
+    expect: {check.worst.elapsed_ms: 72.000002}
+
+  stall-until-given-up:
+    set: {check: {kinds: [stall]}, services.app.steps.db.on_unknown: fail}
+    expect: {check.outcomes: [failed, success], check.violations: [honest_outcome], check.fewest_faults.honest_outcome: 1}
+  stall-until-its-own-budget-ends:
+    set: {check: {kinds: [stall]}, services.db.budget: 50ms}
+    expect: {check.violations: [within_budget], check.fewest_faults.within_budget: 1}
+  stall-meets-an-abort:
+    set: {check: {kinds: [stall]}, services.db.budget: 50ms, services.db.abort_on: [deadline]}
+    expect: {check.outcomes: [failed, success], check.worst.elapsed_ms: 52}
+  stall-until-a-budget-above-ends:
+    about: The attempt is given up at 100 ms, but only a stall until 1 s starts a call at zero.
+    set:
+      check: {kinds: [stall], max_faults: 1}
+      services.app.steps.db.budget: 1s
+      services.db.steps: [{call: disk}]
+      services.disk: {}
+    expect: {check.violations: [no_attempt_at_zero_budget]}
+  stall-ends-at-the-very-instant:
+    about: The step after the stall takes no time, and nothing else ever gives the attempt up.
+    set: {check: {kinds: [stall]}, services.app.steps.db.timeout: null, services.db: {budget: 50ms, steps: [{commit: row}]}}
+    expect: {check.violations: [], check.worst.elapsed_ms: 52}
+
+  crash-after-each-step:
+    set:
+      check: {kinds: [crash], max_faults: 1}
+      invariants: {all_or_nothing: [row, index]}
+      services.db.steps: [{work: 10ms}, {commit: row}, {commit: index}]
+    expect: {check.outcomes: [success, unknown], check.violations: [all_or_nothing]}
+  crash-restarts-at-once:
+    set: {check: {kinds: [crash], max_faults: 1}, services.app.steps.db.attempts: 2, services.db.steps: [{work: 10ms}]}
+    expect: {check.outcomes: [success], check.worst.elapsed_ms: 24}
+  no-crash-inside-a-parallel:
+    set:
+      check: {kinds: [crash]}
+      invariants: {all_or_nothing: [row, index]}
+      services.db.steps: [{parallel: [{commit: row}, {commit: index}]}]
+    expect: {check.violations: []}
+  lookups-take-no-stall-or-crash:
+    set:
+      check: {kinds: [crash, stall]}
+      services.app.steps.db: {call: db, timeout: 100ms, key: per_call, reconcile: {budget: 1s, wait: true, if_absent: fence}}
+    expect: {check.outcomes: [failed, success], check.worst.elapsed_ms: 102}
+  lookups-take-other-faults:
+    set:
+      check: {kinds: [drop_response]}
+      services.app.steps.db: {call: db, timeout: 100ms, key: per_call, reconcile: {budget: 1s, wait: true}}
+    expect: {check.outcomes: [success, unknown], check.worst.elapsed_ms: 1100, check.worst.requests.db: 2}
+
+  outage-is-one-fault:
+    set: {check: {kinds: [outage], max_faults: 1}, services.app.steps.db.attempts: 7}
+    expect: {check.worst.elapsed_ms: 700, check.worst.standing.row: 7, check.violations: [no_duplicate_effects]}
+  outage-hits-lookups:
+    set:
+      check: {kinds: [outage], max_faults: 1}
+      services.app.steps.db: {call: db, timeout: 100ms, key: per_call, reconcile: {budget: 1s, wait: true}}
+    expect: {check.worst.elapsed_ms: 1100}
+  outage-hits-every-endpoint-and-replica:
+    set:
+      check: {kinds: [outage], max_faults: 1}
+      services.app.steps: [{call: db/read, timeout: 100ms, fallback: {label: scanned, steps: [{call: db/scan, timeout: 100ms}]}}]
+      services.db: {replicas: 2, endpoints: {read: {steps: []}, scan: {steps: []}}}
+    expect: {check.outcomes: [failed, success], check.worst.elapsed_ms: 200}
+  outage-spares-other-callers:
+    set:
+      check: {kinds: [outage], max_faults: 1}
+      services.app.steps.db.fallback: {label: relayed, steps: [{call: relay}]}
+      services.relay: {steps: [{call: db, timeout: 100ms}]}
+      services.db.steps: [{work: 10ms}]
+    expect: {check.outcomes: [degraded, success], check.worst.elapsed_ms: 114}
+  outage-leaves-no-room-for-other-faults:
+    about: A refusal after an outage began would end the call in 102 ms and fall back for 1 s more.
+    set:
+      check: {kinds: [outage, refuse]}
+      services.app.steps:
+        - {name: first, call: db, timeout: 100ms, fallback: {label: skipped}}
+        - {name: second, call: db, timeout: 100ms, fallback: {label: slow, when: [failed], steps: [{work: 1s}]}}
+    expect: {check.worst.elapsed_ms: 1014}
