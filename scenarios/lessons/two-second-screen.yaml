@@ -1,0 +1,54 @@
+name: two-second-screen
+about: A screen has 2 s. Its first call takes 1.8 s, and its second still helps itself to a whole second.
+services:
+  screen:
+    budget: 2s
+    steps:
+      - call: profile
+      - call: offers
+        timeout: 1s
+        clamp: false   # the timeout is a constant, whatever is left of the budget
+  profile:
+    steps:
+      - work: 1800ms
+  offers:
+    steps:
+      - work: 600ms
+expect:
+  outcome: success
+  elapsed_ms: 2400
+  calls.screen.offers.granted_ms: [1000]
+  violations: [within_budget]
+variants:
+  clamped:
+    about: The call gets the 200 ms that are left. The screen is on time, and offers works on for nobody.
+    set:
+      services.screen.steps.offers.clamp: true
+    expect:
+      outcome: failed
+      elapsed_ms: 2000
+      calls.screen.offers.granted_ms: [200]
+      services.offers.work_ms: 600
+  deadline-travels:
+    about: The request says how long its caller will wait, and offers stops then.
+    set:
+      services.screen.steps.offers.clamp: true
+      services.screen.steps.offers.propagate: true
+      services.offers.abort_on: [deadline]
+    expect: {elapsed_ms: 2000, services.offers.work_ms: 200, check.worst.elapsed_ms: 2000}
+  retries-at-zero:
+    about: A loop that never looks at the clock sends two requests that have no time at all.
+    set:
+      services.screen.steps.offers: {call: offers, timeout: 1s, attempts: 3, budget_check: never}
+    expect:
+      calls.screen.offers.granted_ms: [200, 0, 0]
+      services.offers.requests: 3
+      violations: [no_attempt_at_zero_budget]
+  zero-is-no-limit:
+    about: The library underneath reads a timeout of 0 as "wait for ever".
+    set:
+      services.screen.steps.offers: {call: offers, timeout: 1s, attempts: 2, budget_check: never, zero_timeout: infinite}
+    expect:
+      outcome: success
+      elapsed_ms: 2600
+      violations: [no_attempt_at_zero_budget, within_budget]
