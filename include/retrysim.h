@@ -15,5 +15,6 @@
 #include "retrysim/run.h"
 #include "retrysim/scenario.h"
 #include "retrysim/test.h"
+#include "retrysim/typed.h"
 
 #endif

@@ -51,5 +51,8 @@ void retrysim_report_free(retrysim_report *report);
 retrysim_status retrysim_messages_write(const retrysim_messages *messages, retrysim_style style,
                                         retrysim_sink sink);
 
+/* One line of any text, with its control characters made visible. */
+retrysim_status retrysim_line_write(const char *line, retrysim_sink sink);
+
 RETRYSIM_END
 #endif

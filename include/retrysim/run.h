@@ -35,8 +35,9 @@ typedef struct retrysim_retry_code {
 typedef struct retrysim_run_options {
     const uint64_t *seed; /* NULL for the scenario's own */
     bool digest;
-    uint64_t operation; /* of a workload: the one whose timeline the report holds, from 1 */
-    bool no_timeline;   /* a smaller report, made sooner */
+    uint64_t operation;   /* of a workload: the one whose timeline the report holds, from 1 */
+    bool no_timeline;     /* a smaller report, made sooner */
+    retrysim_sink events; /* gets every event, or those of `operation`, as a line of JSON */
     retrysim_observer observer;
     retrysim_progress progress;
     const retrysim_retry_code *retry_code;

@@ -6,6 +6,9 @@
 
 RETRYSIM_BEGIN
 
+/* What messages call a scenario that came from standard input. */
+#define RETRYSIM_PIPED_NAME "stdin"
+
 /* {0}, or NULL in its place, gives the defaults. */
 typedef struct retrysim_test_options {
     retrysim_overrides overrides; /* with a variant, only that one is tested */

@@ -52,9 +52,10 @@ struct invocation {
 
     retrysim_overrides overrides; /* from --variant and --set */
     const uint64_t *seed;         /* NULL without --seed */
-    const char *output_path;      /* NULL for standard output */
-    retrysim_style style;         /* without --format, a known ending of -o's name picks it */
-    bool wants_events;            /* --format events */
+    uint64_t given_seed;
+    const char *output_path; /* NULL for standard output */
+    retrysim_style style;    /* without --format, a known ending of -o's name picks it */
+    bool wants_events;       /* --format events */
 
     int failure; /* EXIT_BAD_INPUT, or RETRYSIM_NO_VERDICT once memory has run out */
 };
@@ -82,6 +83,9 @@ retrysim_scenario *load_scenario(invocation *call, const char *path);
 
 /* A whole file, or standard input for "-", with a NUL after it. Protects it. Free the result. */
 char *read_input(invocation *call, const char *path, size_t *length);
+
+/* The same for a scenario on standard input, which has a lower limit. */
+char *read_piped_scenario(invocation *call, size_t *length);
 
 /* Marks a file as an input, which no output may replace. False if -o names it. */
 bool protect_input(invocation *call, const char *path);

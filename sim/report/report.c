@@ -2,14 +2,10 @@
 
 #include <stdlib.h>
 
-#include "report/prose.h"
-
-#if __has_include("report/html.h")
 #include "report/html.h"
 #include "report/mermaid.h"
 #include "report/perfetto.h"
-#define HAS_PICTURES
-#endif
+#include "report/prose.h"
 
 json_t *report_document(builder *build, const char *kind) {
     json_t *document = json_object();
@@ -58,11 +54,9 @@ static bool write_format(const retrysim_report *report, retrysim_style style, te
         add_json(out, report->document, true);
         text_add(out, "\n");
         return true;
-#ifdef HAS_PICTURES
     case RETRYSIM_FORMAT_HTML: return html_write(report->document, out);
     case RETRYSIM_FORMAT_MERMAID: return mermaid_write(report->document, out);
     case RETRYSIM_FORMAT_PERFETTO: return perfetto_write(report->document, out);
-#endif
     default: return report->write(report->document, style, out);
     }
 }
@@ -91,5 +85,11 @@ retrysim_status retrysim_messages_write(const retrysim_messages *messages, retry
         add_toned(&out, style, TONE_PLAIN, message->text);
         text_add(&out, "\n");
     }
+    return text_finish(&out);
+}
+
+retrysim_status retrysim_line_write(const char *line, retrysim_sink sink) {
+    text out = {.sink = sink};
+    say_code(&out, (retrysim_style){0}, 0, line);
     return text_finish(&out);
 }

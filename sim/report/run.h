@@ -16,8 +16,9 @@ typedef struct run_request {
 } run_request;
 
 /* Runs `scenario` and returns a new document, which may be NULL only if `build` has failed. Its
- * `stopped` is null unless the run ended at a limit. Unless `timeline` is NULL, it gets a new
- * timeline, or NULL where a workload has none to show. {.seed = N} and NULL are the cheapest. */
+ * `passed` is null, and so is `stopped` unless the run ended at a limit. Unless `timeline` is NULL,
+ * it gets a new timeline, or NULL where a workload has none to show. {.seed = N} and NULL are the
+ * cheapest. */
 json_t *run_document(builder *build, const model *scenario, const run_request *request,
                      json_t **timeline);
 

@@ -1,0 +1,123 @@
+/* Reads inputs, and remembers them so that no output replaces one. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/files.h"
+
+enum { FIRST_READ = 16 << 10, LARGEST_INPUT_MIB = 1024, LARGEST_PIPED_SCENARIO_MIB = 64 };
+
+static struct {
+    struct stat *files;
+    size_t count, capacity;
+} inputs;
+
+static bool is_standard_input(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+bool would_replace_input(const char *path) {
+    struct stat target;
+    if (!path || stat(path, &target) != 0) return false;
+    for (size_t i = 0; i < inputs.count; i++) {
+        if (!same_file(&inputs.files[i], &target)) continue;
+        complain("will not write `%s`, since it is an input; choose another name", path);
+        return true;
+    }
+    return false;
+}
+
+bool protect_input(invocation *call, const char *path) {
+    struct stat file, output;
+    int missing = is_standard_input(path) ? fstat(STDIN_FILENO, &file) : stat(path, &file);
+    if (missing || !S_ISREG(file.st_mode)) return true;
+    if (inputs.count == inputs.capacity) {
+        size_t capacity = 2 * inputs.capacity + 4;
+        struct stat *files = realloc(inputs.files, capacity * sizeof *files);
+        if (!files) return succeeded(call, RETRYSIM_NO_MEMORY, NULL);
+        inputs.files = files;
+        inputs.capacity = capacity;
+    }
+    inputs.files[inputs.count++] = file;
+    bool is_output =
+        call->output_path && stat(call->output_path, &output) == 0 && same_file(&file, &output);
+    return !is_output || !would_replace_input(call->output_path);
+}
+
+void forget_inputs(void) {
+    free(inputs.files);
+    memset(&inputs, 0, sizeof inputs);
+}
+
+static char *read_stream(invocation *call, FILE *stream, const char *name, size_t most_mib,
+                         size_t *length) {
+    char *bytes = NULL;
+    size_t most = most_mib << 20;
+    *length = 0;
+    for (size_t room = FIRST_READ;; room = 2 * room < most ? 2 * room : most + 1) {
+        char *grown = realloc(bytes, room + 1);
+        if (!grown) {
+            succeeded(call, RETRYSIM_NO_MEMORY, NULL);
+            break;
+        }
+        bytes = grown;
+        *length += fread(bytes + *length, 1, room - *length, stream);
+        bytes[*length] = '\0';
+        if (ferror(stream)) {
+            complain("cannot read %s: %s", name, strerror(errno));
+            break;
+        }
+        if (*length > most) {
+            complain("%s is larger than the limit of %zu MiB", name, most_mib);
+            break;
+        }
+        if (*length < room) return bytes;
+    }
+    free(bytes);
+    return NULL;
+}
+
+char *read_piped_scenario(invocation *call, size_t *length) {
+    if (!protect_input(call, "-")) return NULL;
+    return read_stream(call, stdin, "standard input", LARGEST_PIPED_SCENARIO_MIB, length);
+}
+
+char *read_input(invocation *call, const char *path, size_t *length) {
+    if (!protect_input(call, path)) return NULL;
+    if (is_standard_input(path))
+        return read_stream(call, stdin, "standard input", LARGEST_INPUT_MIB, length);
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        complain("cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *bytes = read_stream(call, stream, path, LARGEST_INPUT_MIB, length);
+    fclose(stream);
+    return bytes;
+}
+
+retrysim_scenario *load_scenario(invocation *call, const char *path) {
+    retrysim_scenario *scenario = NULL;
+    retrysim_messages messages = {0};
+    retrysim_status status;
+    if (is_standard_input(path)) {
+        size_t length;
+        char *bytes = read_piped_scenario(call, &length);
+        if (!bytes) return NULL;
+        status = retrysim_scenario_load_string(bytes, length, RETRYSIM_PIPED_NAME, &call->overrides,
+                                               &scenario, &messages);
+        free(bytes);
+    } else {
+        status = retrysim_scenario_load_file(path, &call->overrides, &scenario, &messages);
+    }
+    if (!succeeded(call, status, &messages)) return NULL;
+    for (size_t i = 0; i < retrysim_scenario_input_count(scenario); i++) {
+        if (protect_input(call, retrysim_scenario_input_path(scenario, i))) continue;
+        retrysim_scenario_free(scenario);
+        return NULL;
+    }
+    return scenario;
+}

@@ -1,0 +1,32 @@
+#include "report/invariants.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "policy/settings.h"
+
+static int alphabetically(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+json_t *put_invariant_names(builder *build, json_t *parent, const char *key, uint32_t set) {
+    const char *names[RETRYSIM_INVARIANT_COUNT];
+    size_t count = 0;
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (set & BIT(i)) names[count++] = retrysim_invariant_name(i);
+    qsort(names, count, sizeof *names, alphabetically);
+    json_t *list = put_array(build, parent, key);
+    for (size_t i = 0; i < count; i++) put_string(build, list, NULL, names[i]);
+    return list;
+}
+
+void put_invariant_states(builder *build, json_t *document, uint32_t on, uint32_t exercised,
+                          uint32_t violated) {
+    json_t *states = put_object(build, document, "invariants");
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        const char *state = "not_exercised";
+        if (exercised & BIT(i)) state = "held";
+        if (violated & BIT(i)) state = "violated";
+        put_string(build, states, retrysim_invariant_name(i), on & BIT(i) ? state : "off");
+    }
+}

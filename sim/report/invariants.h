@@ -1,0 +1,15 @@
+/* Sets of invariants as JSON, for the reports of runs and of checks. Each set is of
+ * BIT(retrysim_invariant). */
+#ifndef REPORT_INVARIANTS_H
+#define REPORT_INVARIANTS_H
+
+#include "report/json.h"
+
+/* Their names, sorted. */
+json_t *put_invariant_names(builder *build, json_t *parent, const char *key, uint32_t set);
+
+/* `invariants`: held, violated, off or not_exercised for each. */
+void put_invariant_states(builder *build, json_t *document, uint32_t on, uint32_t exercised,
+                          uint32_t violated);
+
+#endif

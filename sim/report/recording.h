@@ -1,0 +1,48 @@
+/* The events of one operation, kept so that they can be told as a timeline and as stories.
+ * Start with {.scenario = ...}. Lookups return NULL for what is not there, and take NULL. */
+#ifndef REPORT_RECORDING_H
+#define REPORT_RECORDING_H
+
+#include "scenario/model.h"
+
+/* Past RECORDED_EVENTS, only how the operation and its first calls ended is kept. */
+enum { RECORDED_EVENTS = 20000, FOLLOWED_CALLS = 500 };
+
+typedef retrysim_event moment;
+
+typedef struct recording {
+    const model *scenario;
+    moment *events;
+    size_t count, capacity;
+    uint64_t seen; /* kept or not */
+    /* Only the first violation of each sort is kept. */
+    uint32_t violations[RETRYSIM_INVARIANT_COUNT][RETRYSIM_REASON_COUNT];
+    bool has_started, failed;
+} recording;
+
+/* An observer, whose context is the recording. */
+void recording_see(void *context, const retrysim_event *event);
+void recording_free(recording *tape);
+
+#define FOR_EACH_MOMENT(name, tape)                                                                \
+    for (const moment *name = (tape)->events; (name) < (tape)->events + (tape)->count; (name)++)
+
+/* The first event of a kind: in all, about one request, or about one call. */
+const moment *first_of(const recording *tape, retrysim_event_kind kind);
+const moment *of_request(const recording *tape, retrysim_event_kind kind, uint32_t request);
+const moment *of_call(const recording *tape, retrysim_event_kind kind, uint32_t call);
+const moment *with_reason(const recording *tape, retrysim_event_kind kind, retrysim_reason reason);
+
+/* The attempt that sent a request, or its original if it is a copy. NULL for the user's own. */
+const moment *sender_of(const recording *tape, uint32_t request);
+
+/* Whether no undo before `until` removed what a RETRYSIM_COMMITTED made. */
+bool stands_until(const moment *commit, const moment *until);
+
+/* The settings behind an event at a caller, and those of the service where an event happened. */
+const call_spec *call_at(const recording *tape, const moment *event);
+const service *service_at(const recording *tape, const moment *event);
+
+bool same_name(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,194 @@
+/* The story of no_duplicate_effects: why the work ran twice, and why nothing noticed. */
+#include <inttypes.h>
+
+#include "report/story_draft.h"
+
+/* Two requests that were one intent: attempts of a call, or a request and its copy. */
+typedef struct fork_point {
+    uint32_t first, second;
+    const moment *sent, *resent; /* NULL for the user's own request */
+    const moment *copy;          /* NULL unless one is a copy of the other */
+} fork_point;
+
+static uint32_t parent_of(const recording *tape, uint32_t request) {
+    const moment *sender = sender_of(tape, request);
+    return sender ? sender->parent : 0;
+}
+
+/* A request's number is above its parent's, so the two chains can be climbed until they meet. */
+static fork_point fork_between(const recording *tape, uint32_t a, uint32_t b) {
+    uint32_t above_a = parent_of(tape, a), above_b = parent_of(tape, b);
+    while (above_a != above_b) {
+        if (above_a > above_b)
+            above_a = parent_of(tape, a = above_a);
+        else
+            above_b = parent_of(tape, b = above_b);
+    }
+    fork_point at = {.first = a < b ? a : b, .second = a < b ? b : a};
+    at.sent = sender_of(tape, at.first);
+    at.resent = sender_of(tape, at.second);
+    if (at.sent == at.resent) at.copy = of_request(tape, RETRYSIM_REQUEST_COPIED, at.second);
+    return at;
+}
+
+static void tell_why_retried(draft *now, const fork_point *at) {
+    const moment *sent = at->sent,
+                 *ended = of_request(now->tape, RETRYSIM_ATTEMPT_ENDED, sent->request);
+    const moment *lost = of_request(now->tape, RETRYSIM_REPLY_LOST, at->first);
+    const moment *handled = of_request(now->tape, RETRYSIM_HANDLER_ENDED, at->first);
+    const moment *arrived = of_request(now->tape, RETRYSIM_REQUEST_ARRIVED, at->first);
+    if (!ended || ended > at->resent)
+        STORY("Attempt %u to %s was still open", sent->attempt, sent->peer);
+    else if (lost && lost < ended)
+        STORY("The reply of %s to attempt %u was lost", sent->peer, sent->attempt);
+    else if (handled && handled < at->resent && handled->reason == RETRYSIM_REASON_CRASHED)
+        STORY("Then %s crashed before it could reply", sent->peer);
+    else if (ended->result != RETRYSIM_RESULT_TIMEOUT)
+        STORY("Attempt %u to %s came back as `%s`", sent->attempt, sent->peer,
+              retrysim_result_name(ended->result));
+    else
+        STORY("Attempt %u to %s timed out while %s", sent->attempt, sent->peer,
+              !arrived || arrived > ended   ? "it was still on its way"
+              : !handled || handled > ended ? "it was still being handled"
+                                            : "its reply was on its way");
+    STORY(", so %s sent attempt %u at %s. ", sent->service, at->resent->attempt,
+          TIME(at->resent->time_ns));
+}
+
+/* Why a service with `dedupe` ran two requests that had the same key. */
+static void tell_leak(draft *now, const service *server, const moment *first,
+                      const moment *second) {
+    const dedupe_spec *dedupe = server->dedupe;
+    const moment *ended = of_request(now->tape, RETRYSIM_HANDLER_ENDED, first->request);
+    const moment *again = of_request(now->tape, RETRYSIM_HANDLER_STARTED, second->request);
+    const moment *commit = of_request(now->tape, RETRYSIM_COMMITTED, first->request);
+    const moment *recorded = dedupe->atomic && commit ? commit : ended;
+    const char *name = server->name;
+    STORY("Both requests to %s had the same key, but ", name);
+    if (dedupe->per_replica && first->replica != second->replica) {
+        STORY("they reached replicas %u and %u, which keep separate records.", first->replica,
+              second->replica);
+        FIX("Keep the records where all replicas of %s see them: `dedupe: {scope: shared}`.", name);
+    } else if (again && recorded && again->time_ns - recorded->time_ns >= dedupe->ttl) {
+        STORY("its record had expired: it is kept for only %s.", TIME(dedupe->ttl));
+        FIX("Make the `ttl` of the dedupe at %s longer than the latest possible retry.", name);
+    } else if (again && (!ended || ended > again) && dedupe->in_flight != IN_FLIGHT_RUN &&
+               dedupe->lease != TIME_NEVER) {
+        STORY("the lease of %s on it ran out while the first was still running.",
+              TIME(dedupe->lease));
+        FIX("Make the `lease` at %s longer than its slowest job, and keep `atomic: true`.", name);
+    } else if (again && (!ended || ended > again)) {
+        STORY("the first was still running, so there was no stored reply yet.");
+        FIX("Make %s wait for a request in progress, and record each commit as it is made: "
+            "`dedupe: {in_flight: wait, atomic: true}`.",
+            name);
+    } else {
+        STORY("the first %s after its commit, so no reply was ever stored.",
+              ended && ended->outcome == RETRYSIM_UNANSWERED ? "died" : "did not succeed");
+        FIX("Record the key in the same transaction as the commit: `dedupe: {atomic: true}` on %s.",
+            name);
+    }
+}
+
+static void prescribe_key(draft *now, const fork_point *at, const moment *sender,
+                          const service *server) {
+    if (!sender) {
+        FIX("Give both clicks one key (`key: true` under `double_click`)");
+    } else if (at->sent && at->sent->call == sender->call) {
+        FIX("Send one key on every attempt (`key: per_call` where %s calls %s)", sender->service,
+            sender->peer);
+    } else {
+        FIX("Use a key that outlives the %s of %s (`key: per_operation` where %s calls %s)",
+            at->copy ? "repeated request" : "retries", at->sent ? at->sent->service : "the user",
+            sender->service, sender->peer);
+    }
+    if (server->dedupe)
+        FIX(", so that the dedupe at %s can recognise it.", server->name);
+    else
+        FIX(", and have %s remember it (`dedupe: true`).", server->name);
+}
+
+static void tell_why_unnoticed(draft *now, const fork_point *at, const moment *first,
+                               const moment *second) {
+    const moment *one = of_request(now->tape, RETRYSIM_REQUEST_ARRIVED, first->request);
+    const moment *two = of_request(now->tape, RETRYSIM_REQUEST_ARRIVED, second->request);
+    const service *server = service_at(now->tape, second);
+    if (!one || !two || !server) return;
+    const moment *sender = sender_of(now->tape, second->request);
+    if (!one->key || !two->key) {
+        STORY("The requests to %s had no key, so it could not tell the repeat from a new request.",
+              server->name);
+        prescribe_key(now, at, sender, server);
+    } else if (one->key != two->key) {
+        STORY(
+            "Each request to %s had a new key, so it could not tell the repeat from a new request.",
+            server->name);
+        prescribe_key(now, at, sender, server);
+    } else if (!server->dedupe) {
+        STORY("Both requests had the same key, but %s does not look at keys.", server->name);
+        FIX("Have %s remember the keys that it has seen: `dedupe: true`.", server->name);
+    } else {
+        tell_leak(now, server, one, two);
+    }
+}
+
+static void tell_different_steps(draft *now, const moment *first, const moment *second) {
+    const moment *fallback = first_of(now->tape, RETRYSIM_FALLBACK_STARTED);
+    STORY("Another step, at %s, committed %s %" PRId64 " at %s. ", second->service, second->effect,
+          second->number, TIME(second->time_ns));
+    if (fallback && fallback < second) {
+        STORY("At %s, %s had fallen back from %s, whose call was `%s`: no key ties a fallback to "
+              "the call that it replaces.",
+              TIME(fallback->time_ns), fallback->service, fallback->peer,
+              retrysim_outcome_name(fallback->outcome));
+        FIX("Fall back only after a certain failure (`when: [failed]`), and settle doubt first "
+            "with `reconcile`.");
+    } else {
+        STORY("That is more than the operation asks for.");
+        FIX("Make sure that only one of the steps that commit %s runs, or undo the first before "
+            "the second.",
+            first->effect);
+    }
+}
+
+static bool find_pair(const draft *now, const moment **first, const moment **second) {
+    const char *name = now->violation->effect;
+    for (*first = standing_commit(now, name, NULL); *first;
+         *first = standing_commit(now, name, *first))
+        for (*second = *first + 1; *second < now->violation; ++*second)
+            if ((*second)->kind == RETRYSIM_COMMITTED && (*second)->place == (*first)->place &&
+                same_name((*second)->effect, name) && stands_until(*second, now->violation))
+                return true;
+    *first = standing_commit(now, name, NULL);
+    *second = *first ? standing_commit(now, name, *first) : NULL;
+    return *second != NULL;
+}
+
+void tell_duplicates(draft *now) {
+    const moment *first, *second;
+    int64_t surplus = now->violation->number;
+    if (!find_pair(now, &first, &second)) return;
+    if (surplus > 1)
+        TITLE("%s was made %s times too often", first->effect, show_count((uint64_t)surplus).text);
+    else
+        TITLE("%s was made once too often", first->effect);
+    STORY("At %s, %s committed %s %" PRId64 ". ", TIME(first->time_ns), first->service,
+          first->effect, first->number);
+
+    fork_point at = fork_between(now->tape, first->request, second->request);
+    bool is_retry =
+        at.sent && at.resent && at.sent != at.resent && at.sent->call == at.resent->call;
+    if (first->place != second->place || (!at.copy && !is_retry)) {
+        tell_different_steps(now, first, second);
+        return;
+    }
+    if (is_retry)
+        tell_why_retried(now, &at);
+    else if (at.copy->reason == RETRYSIM_REASON_DOUBLE_CLICK)
+        STORY("The user clicked twice. ");
+    else
+        STORY("The network delivered one request to %s twice. ", at.copy->service);
+    STORY("At %s, %s committed %s %" PRId64 " as well. ", TIME(second->time_ns), second->service,
+          second->effect, second->number);
+    tell_why_unnoticed(now, &at, first, second);
+}

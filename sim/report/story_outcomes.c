@@ -1,0 +1,234 @@
+/* Stories in which the answer and the effects disagree: honest_outcome, all_or_nothing and
+ * degraded_is_labelled. */
+#include <inttypes.h>
+
+#include "report/story_draft.h"
+
+/* Whether `request` is, or was caused by, an attempt of `call`. */
+static bool is_under_call(const recording *tape, uint32_t request, uint32_t call) {
+    for (const moment *up = sender_of(tape, request); up; up = sender_of(tape, up->parent))
+        if (up->call == call) return true;
+    return false;
+}
+
+static bool is_under_step(const recording *tape, uint32_t request, int32_t step_index) {
+    for (const moment *up = sender_of(tape, request); up; up = sender_of(tape, up->parent))
+        if (up->step_index == step_index) return true;
+    return false;
+}
+
+static bool tell_dropped_doubt(draft *now, const moment *commit) {
+    FOR_EACH_MOMENT(event, now->tape) {
+        if (event->kind != RETRYSIM_DOUBT_DROPPED ||
+            !is_under_step(now->tape, commit->request, event->step_index))
+            continue;
+        STORY(" The call from %s to %s had ended in doubt, and `on_unknown: fail` reported that "
+              "doubt as a "
+              "failure. No reply does not mean no effect.",
+              event->service, event->peer);
+        FIX("Remove `on_unknown: fail` where %s calls %s, so that the user hears `unknown`. To "
+            "settle the "
+            "doubt, add a `key` and `reconcile`.",
+            event->service, event->peer);
+        return true;
+    }
+    return false;
+}
+
+static void tell_empty_lookup(draft *now, const moment *settled, const moment *lookup,
+                              const moment *commit) {
+    const service *asked = service_at(now->tape, lookup);
+    STORY(" At %s, %s asked %s, ", TIME(lookup->time_ns), settled->service, lookup->service);
+    if (lookup->reason == RETRYSIM_REASON_FENCED) {
+        STORY("which voided the key. That stops commits at %s, but not the call that it had passed "
+              "on towards %s.",
+              lookup->service, commit->service);
+        FIX("Fence the key at %s, where the commit is made, or leave `if_absent: unknown`.",
+            commit->service);
+        return;
+    }
+    if (commit > lookup)
+        STORY("found nothing, and took that for a failure. The request was only late.");
+    else if (asked && asked->lookup_lag)
+        STORY("whose records lag by %s, found nothing, and took that for a failure.",
+              TIME(asked->lookup_lag));
+    else
+        STORY("which had no record of what %s had done, and took that for a failure.",
+              commit->service);
+    FIX("\"Not found\" proves nothing. Use `if_absent: fence`, which voids the key so that a late "
+        "request "
+        "cannot commit, or `if_absent: unknown`, which asks again.");
+}
+
+static bool tell_wrong_lookup(draft *now, const moment *commit) {
+    FOR_EACH_MOMENT(settled, now->tape) {
+        if (settled->kind != RETRYSIM_RECONCILE_ENDED || settled->outcome != RETRYSIM_FAILED ||
+            !is_under_step(now->tape, commit->request, settled->step_index))
+            continue;
+        for (const moment *lookup = settled; lookup > now->tape->events; lookup--) {
+            if (lookup->kind != RETRYSIM_LOOKUP_ANSWERED || lookup->call != settled->call) continue;
+            tell_empty_lookup(now, settled, lookup, commit);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool tell_early_undo(draft *now, const moment *commit) {
+    for (const moment *undo = now->tape->events; undo < commit; undo++) {
+        if (undo->kind != RETRYSIM_UNDONE || undo->number != -1 ||
+            !same_name(undo->effect, commit->effect))
+            continue;
+        STORY(" The undo at %s came before that commit, and found nothing to remove.",
+              TIME(undo->time_ns));
+        FIX("Set `fence: true` on the undo of %s, so that a commit that arrives after it fails.",
+            undo->effect);
+        return true;
+    }
+    return false;
+}
+
+static const moment *first_failure_after(const recording *tape, const moment *commit) {
+    for (const moment *event = commit; event < tape->events + tape->count; event++) {
+        if (event->kind == RETRYSIM_STEP_FAILED) return event;
+        if (event->kind == RETRYSIM_CALL_ENDED && event->outcome >= RETRYSIM_FAILED &&
+            !is_under_call(tape, commit->request, event->call))
+            return event;
+    }
+    return NULL;
+}
+
+static void tell_missing_undo(draft *now, const moment *commit) {
+    const moment *failure = first_failure_after(now->tape, commit);
+    const moment *cleanup = first_of(now->tape, RETRYSIM_CLEANUP_STARTED);
+    const moment *cleaned =
+        cleanup ? of_request(now->tape, RETRYSIM_CLEANUP_ENDED, cleanup->request) : NULL;
+    if (failure && failure->kind == RETRYSIM_STEP_FAILED)
+        STORY(" A later step of %s failed at %s.", failure->service, TIME(failure->time_ns));
+    else if (failure)
+        STORY(" The call from %s to %s then ended as `%s` at %s.", failure->service, failure->peer,
+              retrysim_outcome_name(failure->outcome), TIME(failure->time_ns));
+    if (cleanup && (!cleaned || cleaned->outcome >= RETRYSIM_FAILED)) {
+        STORY(" The cleanup of %s did not get through, so nothing undid it.", cleanup->service);
+        FIX("A cleanup can fail too. Give its calls more `attempts` and a longer `budget`, or do "
+            "not "
+            "promise `failed` until the undo has succeeded.");
+    } else {
+        STORY(" Nothing undid it.");
+        FIX("Undo %s in a `cleanup` that runs when the operation does not succeed, or make the "
+            "commit the last step that can fail.",
+            commit->effect);
+    }
+}
+
+static void tell_why_it_stands(draft *now, const moment *commit) {
+    if (!tell_dropped_doubt(now, commit) && !tell_wrong_lookup(now, commit) &&
+        !tell_early_undo(now, commit))
+        tell_missing_undo(now, commit);
+}
+
+static const moment *undo_of(const draft *now, const char *name) {
+    FOR_EACH_MOMENT(event, now->tape)
+    if (event->kind == RETRYSIM_UNDONE && event->number != -1 && same_name(event->effect, name))
+        return event;
+    return NULL;
+}
+
+static void tell_why_it_is_missing(draft *now, const char *name) {
+    const recording *tape = now->tape;
+    const moment *cause;
+    if ((cause = undo_of(now, name))) {
+        STORY(" At %s, %s undid %s %" PRId64 ", and no attempt after that made it again.",
+              TIME(cause->time_ns), cause->service, name, cause->number);
+        FIX("Do not retry what is being undone: undo only in the outermost layer, once no attempt "
+            "can still succeed.");
+    } else if ((cause = with_reason(tape, RETRYSIM_LOOKUP_ANSWERED, RETRYSIM_REASON_FOUND))) {
+        STORY(" At %s a lookup found the key at %s, which shows that the work began and not that "
+              "it all ran.",
+              TIME(cause->time_ns), cause->service);
+        FIX("Retry under the same key in place of looking it up, so that %s finishes its steps, or "
+            "make one commit of them all.",
+            cause->service);
+    } else if ((cause = with_reason(tape, RETRYSIM_FALLBACK_STARTED, RETRYSIM_REASON_SILENT))) {
+        STORY(
+            " At %s, %s replaced its call to %s with a silent fallback, which passed for success.",
+            TIME(cause->time_ns), cause->service, cause->peer);
+        FIX("Do not hide a write that failed: remove the fallback, or its `silent: true`.");
+    } else if ((cause = first_of(tape, RETRYSIM_READ))) {
+        STORY(" At %s, %s went by what it read, and did not commit.", TIME(cause->time_ns),
+              cause->service);
+        FIX("Use a `key` and `dedupe` in place of reading before writing.");
+    }
+}
+
+void tell_dishonesty(draft *now) {
+    retrysim_reason reason = now->violation->reason;
+    bool is_later = reason == RETRYSIM_REASON_CONFIRMED_BUT_STANDS ||
+                    reason == RETRYSIM_REASON_CONFIRMED_BUT_MISSING;
+    bool stands =
+        reason == RETRYSIM_REASON_EFFECT_STANDS || reason == RETRYSIM_REASON_CONFIRMED_BUT_STANDS;
+    const char *name = now->violation->effect, *said = stands ? "failed" : "success";
+    const moment *told = NULL, *commit = standing_commit(now, name, NULL);
+    FOR_EACH_MOMENT(event, now->tape)
+    if (event->kind == (is_later ? RETRYSIM_OPERATION_CONFIRMED : RETRYSIM_OPERATION_ANSWERED))
+        told = event;
+    while (stands && commit && commit->reason == RETRYSIM_REASON_CLEANUP)
+        commit = standing_commit(now, name, commit);
+    if (!told || !name || (stands && !commit)) return;
+
+    STORY("At %s the user was told `%s`%s. ", TIME(told->time_ns), said,
+          is_later ? ", after first hearing `unknown`" : "");
+    if (stands) {
+        TITLE("the user was told `failed`, but %s %" PRId64 " stands", name, commit->number);
+        STORY("Yet %s committed %s %" PRId64 " at %s, and it still stands.", commit->service, name,
+              commit->number, TIME(commit->time_ns));
+        tell_why_it_stands(now, commit);
+    } else {
+        TITLE("the user was told `success`, but %s is missing", name);
+        STORY(commit ? "Yet not every %s that it asked for stands." : "Yet no %s stands.", name);
+        tell_why_it_is_missing(now, name);
+    }
+}
+
+void tell_partial_effects(draft *now) {
+    const invariant_settings *settings = &now->tape->scenario->invariants;
+    const moment *made = NULL;
+    const char *missing = NULL;
+    for (uint32_t i = 0; i < settings->all_or_nothing_count; i++) {
+        const moment *commit = standing_commit(now, settings->all_or_nothing[i]->name, NULL);
+        if (!commit && !missing) missing = settings->all_or_nothing[i]->name;
+        if (!made) made = commit;
+    }
+    if (!made || !missing || now->tape->seen != now->tape->count) return;
+    const moment *undo = undo_of(now, missing), *failure = first_failure_after(now->tape, made);
+    TITLE("%s stands without %s", made->effect, missing);
+    STORY("At %s, %s committed %s %" PRId64 ", which still stands, but ", TIME(made->time_ns),
+          made->service, made->effect, made->number);
+    if (undo)
+        STORY("%s undid %s %" PRId64 " at %s.", undo->service, missing, undo->number,
+              TIME(undo->time_ns));
+    else if (failure && failure->kind == RETRYSIM_CALL_ENDED)
+        STORY("%s was never made: the call from %s to %s ended as `%s` at %s.", missing,
+              failure->service, failure->peer, retrysim_outcome_name(failure->outcome),
+              TIME(failure->time_ns));
+    else
+        STORY("%s was never made.", missing);
+    if (tell_early_undo(now, made)) return;
+    FIX("Undo %s, with `fence: true`, in a `cleanup` that runs `when: [failed, unknown]`, or keep "
+        "retrying %s under a key until it is made.",
+        made->effect, missing);
+}
+
+void tell_hidden_fallback(draft *now) {
+    const moment *fallback =
+        with_reason(now->tape, RETRYSIM_FALLBACK_STARTED, RETRYSIM_REASON_SILENT);
+    if (!fallback) return;
+    TITLE("a fallback passed for the real answer of %s", fallback->peer);
+    STORY("At %s the call from %s to %s ended as `%s`, and a silent fallback took its place. The "
+          "user was "
+          "told `success`, and cannot tell this answer from a whole one.",
+          TIME(fallback->time_ns), fallback->service, fallback->peer,
+          retrysim_outcome_name(fallback->outcome));
+    FIX("Remove `silent: true` and give the fallback a `label`, so that the user is told "
+        "`degraded`.");
+}

@@ -1,0 +1,159 @@
+#include "report/timeline_text.h"
+
+#include <string.h>
+
+#include "report/figures.h"
+#include "report/table.h"
+
+/* A long timeline keeps its first and last rows, and its violations. */
+enum { FIRST_ROWS = 120, LAST_ROWS = 30, MOST_PHASE_ROWS = 40, DEEPEST_INDENT = 8, INDENT = 2 };
+
+static bool is_told(const json_t *event) {
+    return json_object_get(event, "happened") || json_object_get(event, "knows");
+}
+
+static bool is_kind(const json_t *event, const char *kind) {
+    return strcmp(string_at(event, "kind"), kind) == 0;
+}
+
+static void add_gap(table *grid, uint64_t *skipped) {
+    if (!*skipped) return;
+    table_cell(grid, TONE_FAINT, "...");
+    table_format(grid, TONE_FAINT, "%s event%s left out; --format events shows all",
+                 show_count(*skipped).text, plural(*skipped));
+    table_cell(grid, TONE_PLAIN, "");
+    *skipped = 0;
+}
+
+/* The first of the closing events that follow those that the JSON itself left out. */
+static size_t index_after_omission(const json_t *timeline) {
+    const json_t *events = json_object_get(timeline, "events");
+    size_t index = json_array_size(events);
+    for (; index > 0; index--) {
+        const json_t *event = json_array_get(events, index - 1);
+        if (!is_kind(event, "violation") &&
+            strncmp(string_at(event, "kind"), "operation_", strlen("operation_")) != 0)
+            break;
+    }
+    return index;
+}
+
+static void add_event_row(table *grid, const json_t *event, nanos *shown_time) {
+    nanos time = nanos_at(event, "time_ms");
+    table_cell(grid, TONE_PLAIN, time == *shown_time ? "" : show_duration(time).text);
+    table_cell(grid, tone_named(string_at(event, "tone")), string_at(event, "happened"));
+    table_cell(grid, TONE_PLAIN, string_at(event, "knows"));
+    *shown_time = time;
+}
+
+void timeline_write_events(const json_t *timeline, retrysim_style style, text *out) {
+    const json_t *events = json_object_get(timeline, "events");
+    size_t count = json_array_size(events), told = 0, row = 0;
+    for (size_t i = 0; i < count; i++) told += is_told(json_array_get(events, i));
+    uint64_t omitted = count_at(timeline, "omitted_events"), skipped = 0;
+    size_t last_rows_from = omitted ? SIZE_MAX : told > LAST_ROWS ? told - LAST_ROWS : 0;
+    size_t closing_from = omitted ? index_after_omission(timeline) : SIZE_MAX;
+
+    table grid = {.indent = INDENT};
+    const char *heading =
+        arena_format(&grid.memory, "what %s knows", string_at(timeline, "client"));
+    table_column(&grid, ALIGN_RIGHT, "time");
+    table_column(&grid, ALIGN_WRAP, "what happened");
+    table_column(&grid, ALIGN_WRAP, heading ? heading : "");
+    nanos shown_time = -1;
+    for (size_t i = 0; i <= count; i++) {
+        const json_t *event = json_array_get(events, i);
+        if (i == closing_from) skipped += omitted;
+        bool is_shown = row < FIRST_ROWS || row >= last_rows_from || i >= closing_from ||
+                        is_kind(event, "violation") || is_kind(event, "operation_answered");
+        row += is_told(event);
+        if (event && !is_shown) skipped++;
+        if (!is_shown || !is_told(event)) continue;
+        if (skipped) shown_time = -1;
+        add_gap(&grid, &skipped);
+        add_event_row(&grid, event, &shown_time);
+    }
+    add_gap(&grid, &skipped);
+    table_finish(&grid, style, out);
+}
+
+static void add_budget_cell(table *grid, const json_t *part) {
+    nanos budget = nanos_at(part, "budget_ms"), available = nanos_at(part, "available_ms");
+    if (available < budget && budget != TIME_NEVER)
+        table_format(grid, TONE_PLAIN, "%s (%s left)", show_duration(budget).text,
+                     show_duration(available).text);
+    else if (available < budget)
+        table_format(grid, TONE_PLAIN, "(%s left)", show_duration(available).text);
+    else
+        table_cell(grid, TONE_PLAIN, budget == TIME_NEVER ? "none" : show_duration(budget).text);
+}
+
+static void add_status_cell(table *grid, const json_t *part) {
+    const char *status = string_at(part, "status"), *reason = string_at(part, "reason");
+    tone shade = strcmp(status, "success") == 0 ? TONE_GOOD : TONE_WARNING;
+    if (strcmp(status, "unanswered") == 0) status = *reason ? reason : "never ends";
+    if (bool_at(part, "over_budget"))
+        table_format(grid, TONE_BAD, "%s, over budget", status);
+    else
+        table_cell(grid, shade, *status ? status : "?");
+}
+
+static void add_fallback_cell(table *grid, const json_t *part) {
+    const json_t *fallback = value_at(part, "fallback");
+    const char *label = string_at(fallback, "label"), *outcome = string_at(fallback, "outcome");
+    bool has_failed = strcmp(outcome, "failed") == 0 || strcmp(outcome, "unknown") == 0;
+    if (!json_is_object(fallback))
+        table_cell(grid, TONE_FAINT, "-");
+    else
+        table_format(grid, TONE_WARNING, "%s%s%s%s", *label ? label : "used",
+                     bool_at(fallback, "silent") ? ", silently" : "", has_failed ? ", " : "",
+                     has_failed ? outcome : "");
+}
+
+static void add_phase_row(table *grid, const json_t *part, retrysim_style style) {
+    uint64_t depth = style.format == RETRYSIM_FORMAT_TEXT ? count_at(part, "depth") : 0;
+    int indent = INDENT * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT);
+    table_format(grid, TONE_PLAIN, "%*s%s", indent, "", string_at(part, "name"));
+    table_cell(grid, TONE_PLAIN, show_duration(nanos_at(part, "started_ms")).text);
+    add_budget_cell(grid, part);
+    table_cell(grid, TONE_PLAIN,
+               has_value(part, "status") ? show_duration(nanos_at(part, "used_ms")).text : "?");
+    table_cell(grid, TONE_PLAIN,
+               has_value(part, "attempts") ? show_count(count_at(part, "attempts")).text : "");
+    add_status_cell(grid, part);
+    add_fallback_cell(grid, part);
+}
+
+void timeline_write_phases(const json_t *timeline, retrysim_style style, text *out) {
+    const json_t *phases = json_object_get(timeline, "phases");
+    size_t count = json_array_size(phases),
+           shown = count < MOST_PHASE_ROWS ? count : MOST_PHASE_ROWS;
+    if (!count) return;
+    table grid = {.indent = INDENT};
+    table_column(&grid, ALIGN_LEFT, "phase");
+    table_column(&grid, ALIGN_RIGHT, "start");
+    table_column(&grid, ALIGN_RIGHT, "budget");
+    table_column(&grid, ALIGN_RIGHT, "used");
+    table_column(&grid, ALIGN_RIGHT, "attempts");
+    table_column(&grid, ALIGN_LEFT, "status");
+    table_column(&grid, ALIGN_LEFT, "fallback");
+    for (size_t i = 0; i < shown; i++) add_phase_row(&grid, json_array_get(phases, i), style);
+    table_finish(&grid, style, out);
+    uint64_t omitted = count_at(timeline, "omitted_phases");
+    if (count > shown)
+        say_paragraph(out, style, TONE_FAINT, INDENT, "... and %s%s more",
+                      omitted ? "at least " : "", show_count(count - shown + omitted).text);
+}
+
+void timeline_write_stories(const json_t *timeline, const char *invariant, retrysim_style style,
+                            text *out) {
+    const json_t *stories = json_object_get(timeline, "stories");
+    for (size_t i = 0; i < json_array_size(stories); i++) {
+        const json_t *story = json_array_get(stories, i);
+        if (invariant && strcmp(invariant, string_at(story, "invariant")) != 0) continue;
+        say_heading(out, style, TONE_BAD, "%s: %s", string_at(story, "invariant"),
+                    string_at(story, "title"));
+        say_paragraph(out, style, TONE_PLAIN, INDENT, "%s", string_at(story, "story"));
+        say_paragraph(out, style, TONE_GOOD, INDENT, "Usual fix: %s", string_at(story, "fix"));
+    }
+}

@@ -1,0 +1,127 @@
+/* The scenarios that are built in. */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/embedded.h"
+#include "document/read.h"
+#include "document/words.h"
+#include "report/report.h"
+#include "report/table.h"
+#include "retrysim/test.h"
+
+#define FIRST_PATH "lessons/order-42.yaml"
+#define FIRST_FOLDER "lessons/"
+#define ENDING ".yaml"
+
+enum { RANK_COUNT = 3 };
+
+static bool is_yaml(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, ENDING) == 0;
+}
+
+/* Where a file comes in the list, or -1 for one that scenarios only refer to, which has no name. */
+static int rank_of(const embedded_file *file) {
+    const char *path = file->path;
+    bool has_name =
+        strncmp(file->bytes, "name:", strlen("name:")) == 0 || strstr(file->bytes, "\nname:");
+    if (!is_yaml(path) || !has_name) return -1;
+    if (strcmp(path, FIRST_PATH) == 0) return 0;
+    return strncmp(path, FIRST_FOLDER, strlen(FIRST_FOLDER)) == 0 ? 1 : 2;
+}
+
+static retrysim_example example_of(const embedded_file *file) {
+    retrysim_example example = {.path = file->path, .text = file->bytes, .length = file->length};
+    const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
+    int length = (int)(strlen(name) - (is_yaml(name) ? strlen(ENDING) : 0));
+    snprintf(example.name, sizeof example.name, "%.*s", length, name);
+    return example;
+}
+
+bool retrysim_example_at(size_t index, retrysim_example *out) {
+    for (int rank = 0; rank < RANK_COUNT; rank++) {
+        for (const embedded_file *file = embedded_examples; file->path; file++) {
+            if (rank_of(file) != rank || index-- != 0) continue;
+            *out = example_of(file);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* By its name or its path, with or without the ending. */
+static bool goes_by(const retrysim_example *example, const char *typed) {
+    const char *slash = strrchr(example->path, '/');
+    const char *known = strchr(typed, '/') || !slash ? example->path : slash + 1;
+    size_t length = strlen(typed);
+    return strncmp(known, typed, length) == 0 &&
+           (!known[length] || strcmp(known + length, ENDING) == 0);
+}
+
+retrysim_status retrysim_example_find(const char *name, retrysim_example *out,
+                                      retrysim_messages *messages) {
+    for (size_t i = 0; retrysim_example_at(i, out); i++)
+        if (goes_by(out, name)) return RETRYSIM_OK;
+    /* The files that scenarios name, such as traces, can be had too. */
+    arena memory = {0};
+    nearest_word search = {.typed = name};
+    const embedded_file *file = embedded_examples;
+    for (; file->path && !memory.failed; file++) {
+        *out = example_of(file);
+        if (goes_by(out, name)) break;
+        const char *candidate = arena_string(&memory, out->name);
+        if (candidate) nearest_offer(&search, candidate);
+    }
+    diagnostics found = {.messages = messages};
+    if (memory.failed)
+        diagnose_no_memory(&found);
+    else if (!file->path)
+        diagnose_error(&found, (origin){0}, "there is no example `%s`%s", name,
+                       search.best ? nearest_suggestion(&search).text
+                                   : "; `retrysim examples` lists them");
+    arena_free(&memory);
+    return found.status;
+}
+
+static bool write_examples(const json_t *document, retrysim_style style, text *out) {
+    if (style.format == RETRYSIM_FORMAT_JUNIT) return false;
+    const json_t *examples = json_object_get(document, "examples");
+    table grid = {0};
+    table_column(&grid, ALIGN_LEFT, "name");
+    table_column(&grid, ALIGN_LEFT, "group");
+    table_column(&grid, ALIGN_WRAP, "about");
+    for (size_t i = 0; i < json_array_size(examples); i++) {
+        const json_t *entry = json_array_get(examples, i);
+        table_cell(&grid, TONE_STRONG, string_at(entry, "name"));
+        table_cell(&grid, TONE_FAINT, string_at(entry, "group"));
+        table_cell(&grid, TONE_PLAIN, string_at(entry, "about"));
+    }
+    /* In a pipe each example keeps to one line, for grep and cut. */
+    if (!style.width) style.width = UINT16_MAX;
+    table_finish(&grid, style, out);
+    return true;
+}
+
+static void put_example(builder *build, json_t *entry, const retrysim_example *example) {
+    arena memory = {0};
+    diagnostics found = {0};
+    const doc_node *root = doc_read(&memory, example->text, example->length, example->path, &found);
+    const char *about = doc_string(doc_get(root, "about"));
+    put_string(build, entry, "name", example->name);
+    put_format(build, entry, "group", "%.*s", (int)strcspn(example->path, "/"), example->path);
+    put_string(build, entry, "path", example->path);
+    put_format(build, entry, "about", "%.*s", about ? (int)strcspn(about, "\n") : 0,
+               about ? about : "");
+    build->failed |= found.status == RETRYSIM_NO_MEMORY || memory.failed;
+    arena_free(&memory);
+}
+
+retrysim_status retrysim_examples(retrysim_report **out) {
+    builder build = {0};
+    json_t *document = report_document(&build, "examples");
+    json_t *list = put_array(&build, document, "examples");
+    retrysim_example example;
+    for (size_t i = 0; retrysim_example_at(i, &example); i++)
+        put_example(&build, put_object(&build, list, NULL), &example);
+    return report_create(&build, document, RETRYSIM_PASSED, write_examples, out);
+}

@@ -1,0 +1,194 @@
+#include "suite/rubric.h"
+
+#include <string.h>
+
+#include "document/values.h"
+#include "document/words.h"
+#include "document/write.h"
+#include "scenario/scenario.h"
+
+/* What decides the grade always comes from the rubric. */
+static const char *const examiners_keys[] = {"faults",   "invariants", "expect", "check",
+                                             "variants", "permitted",  "seed",   "workload",
+                                             "windows",  NULL};
+static const char *const descriptive_keys[] = {"name",   "about",     "version",
+                                               "expect", "permitted", NULL};
+
+static bool starts_with_one_of(const char *path, const char *const *keys) {
+    char first[16] = "";
+    size_t length = strcspn(path, ".");
+    if (length >= sizeof first) return false;
+    memcpy(first, path, length);
+    for (; *keys; keys++)
+        if (word_equal(first, *keys)) return true;
+    return false;
+}
+
+static uint32_t pattern_count(const doc_node *permitted) {
+    return doc_string(permitted) ? 1 : doc_count(permitted);
+}
+
+static const doc_node *pattern_at(const doc_node *permitted, uint32_t index) {
+    return doc_string(permitted) ? permitted : doc_item(permitted, index);
+}
+
+retrysim_status rubric_load(const char *path, retrysim_scenario **out,
+                            retrysim_messages *messages) {
+    diagnostics found = {messages, retrysim_scenario_load_file(path, NULL, out, messages)};
+    if (found.status != RETRYSIM_OK) return found.status;
+    arena memory = {0};
+    const doc_node *permitted = doc_get(scenario_document(*out, &memory), "permitted");
+    if (memory.failed)
+        diagnose_no_memory(&found);
+    else if (!pattern_count(permitted))
+        diagnose_error(&found, (origin){path, 0, 0},
+                       "this is not a rubric: it needs `permitted`, a list of the settings that an "
+                       "answer may change");
+    for (uint32_t i = 0; i < pattern_count(permitted) && !memory.failed; i++) {
+        const doc_node *pattern = pattern_at(permitted, i);
+        if (doc_string(pattern) && starts_with_one_of(pattern->text, examiners_keys))
+            diagnose_error(&found, pattern->where,
+                           "`%s` cannot be permitted, since it decides the grade", pattern->text);
+    }
+    arena_free(&memory);
+    if (found.status == RETRYSIM_OK) return RETRYSIM_OK;
+    retrysim_scenario_free(*out);
+    *out = NULL;
+    return found.status;
+}
+
+typedef struct grading {
+    const retrysim_scenario *rubric, *answer;
+    arena memory;
+    builder *build;
+    json_t *values; /* by path, as YAML */
+} grading;
+
+/* Figures are the same however they are written, as with 1s and 1000ms. */
+static bool same_scalar(const char *a, const char *b) {
+    nanos first_time, second_time;
+    double first, second;
+    if (!parse_duration(a, &first_time) && !parse_duration(b, &second_time))
+        return first_time == second_time;
+    if (!parse_ratio(a, &first) && !parse_ratio(b, &second)) return first == second;
+    return strcmp(a, b) == 0;
+}
+
+static const char *as_yaml(grading *work, const doc_node *node) {
+    text yaml = {0};
+    if (node) doc_write_inline(&yaml, node);
+    const char *copy = arena_string(&work->memory, node ? text_string(&yaml) : "null");
+    work->build->failed |= text_finish(&yaml) != RETRYSIM_OK;
+    return copy ? copy : "";
+}
+
+static void take(grading *work, const char *path) {
+    const char *ours = as_yaml(work, scenario_setting(work->rubric, path, &work->memory));
+    const char *theirs = as_yaml(work, scenario_setting(work->answer, path, &work->memory));
+    if (!same_scalar(ours, theirs) && !starts_with_one_of(path, examiners_keys))
+        put_string(work->build, work->values, path, theirs);
+}
+
+static const char *joined(grading *work, const char *path, const char *segment) {
+    const char *both =
+        arena_format(&work->memory, "%s%s%s", path, *path && *segment ? "." : "", segment);
+    return both ? both : "";
+}
+
+/* A step goes by its name where it has one, so that it is found even if an answer has moved it. */
+static const char *path_of_child(grading *work, const char *path, const doc_node *parent,
+                                 uint32_t index) {
+    if (doc_is(parent, DOC_MAP)) return joined(work, path, doc_key(parent, index));
+    const model *ours = &work->rubric->model;
+    size_t length = strlen(path);
+    for (uint32_t i = 0; i < ours->step_count; i++) {
+        const step *next = ours->steps[i];
+        if (next->name && next->derived.position == index && doc_path_prefix(next->path, path) &&
+            next->path[length] && strcmp(next->path + length + 1, next->name) == 0)
+            return next->path;
+    }
+    return joined(work, path, format_number(index).text);
+}
+
+/* Takes every setting that `path`, followed by the rest of a pattern, stands for. Each level of
+ * recursion goes a level into the rubric. */
+static void expand(grading *work, const char *path, const char *pattern) {
+    const char *star = pattern;
+    while ((star = strchr(star, '*')) &&
+           ((star > pattern && star[-1] != '.') || (star[1] && star[1] != '.')))
+        star++;
+    if (!star) {
+        take(work, joined(work, path, pattern));
+        return;
+    }
+    const char *before =
+        arena_copy(&work->memory, pattern, (size_t)(star - pattern) - (star > pattern));
+    const char *parent_path = joined(work, path, before ? before : ""),
+               *rest = star + (star[1] ? 2 : 1);
+    const retrysim_scenario *sides[] = {work->rubric, work->answer};
+    /* Only a last `*` also covers keys that the answer adds. */
+    for (size_t side = 0; side < (*rest ? 1U : 2U); side++) {
+        const doc_node *parent = *parent_path
+                                     ? scenario_setting(sides[side], parent_path, &work->memory)
+                                     : scenario_document(sides[side], &work->memory);
+        if (side && !doc_is(parent, DOC_MAP)) break;
+        for (uint32_t i = 0; i < doc_count(parent) && !work->memory.failed; i++)
+            expand(work, path_of_child(work, parent_path, parent, i), rest);
+    }
+}
+
+static void put_differences(grading *work, json_t *list, const char *path, const doc_node *ours,
+                            const doc_node *theirs) {
+    if (*path && starts_with_one_of(path, descriptive_keys)) return;
+    if (doc_is(ours, DOC_MAP) && doc_is(theirs, DOC_MAP)) {
+        for (uint32_t i = 0; i < ours->count; i++)
+            put_differences(work, list, joined(work, path, doc_key(ours, i)), ours->items[i],
+                            doc_get(theirs, doc_key(ours, i)));
+        for (uint32_t i = 0; i < theirs->count; i++)
+            if (!doc_get(ours, doc_key(theirs, i)))
+                put_differences(work, list, joined(work, path, doc_key(theirs, i)), NULL,
+                                theirs->items[i]);
+    } else if (doc_is(ours, DOC_LIST) && doc_is(theirs, DOC_LIST) && ours->count == theirs->count) {
+        for (uint32_t i = 0; i < ours->count; i++)
+            put_differences(work, list, path_of_child(work, path, ours, i), ours->items[i],
+                            theirs->items[i]);
+    } else if (!same_scalar(as_yaml(work, ours), as_yaml(work, theirs))) {
+        put_string(work->build, list, NULL, path);
+    }
+}
+
+static retrysim_status graft(grading *work, json_t *taken, retrysim_scenario **out,
+                             retrysim_messages *messages) {
+    retrysim_setting *settings =
+        ARENA_NEW(&work->memory, retrysim_setting, json_object_size(work->values));
+    if (work->memory.failed || work->build->failed) return RETRYSIM_NO_MEMORY;
+    retrysim_overrides overrides = {.settings = settings};
+    const char *path;
+    const json_t *value;
+    json_object_foreach(work->values, path, value) {
+        settings[overrides.setting_count++] = (retrysim_setting){path, json_string_value(value)};
+        put_format(work->build, taken, NULL, "%s=%s", path, json_string_value(value));
+    }
+    return retrysim_scenario_derive(work->rubric, &overrides, out, messages);
+}
+
+retrysim_status rubric_apply(const retrysim_scenario *rubric, const retrysim_scenario *answer,
+                             builder *build, json_t *notes, retrysim_scenario **out,
+                             retrysim_messages *messages) {
+    grading work = {.rubric = rubric, .answer = answer, .build = build, .values = json_object()};
+    const doc_node *permitted = doc_get(scenario_document(rubric, &work.memory), "permitted");
+    for (uint32_t i = 0; i < pattern_count(permitted); i++)
+        if (doc_string(pattern_at(permitted, i))) expand(&work, "", pattern_at(permitted, i)->text);
+
+    *out = NULL;
+    retrysim_status status = graft(&work, put_array(build, notes, "taken"), out, messages);
+    if (status == RETRYSIM_OK) {
+        const doc_node *graded = scenario_document(*out, &work.memory);
+        put_differences(&work, put_array(build, notes, "ignored"), "", graded,
+                        scenario_document(answer, &work.memory));
+    }
+    build->failed |= work.memory.failed || !work.values;
+    json_decref(work.values);
+    arena_free(&work.memory);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* Grading. The rubric is the scenario that is judged; an answer only supplies the values of the
+ * settings that the rubric's `permitted` lists. */
+#ifndef SUITE_RUBRIC_H
+#define SUITE_RUBRIC_H
+
+#include "report/json.h"
+#include "retrysim/scenario.h"
+
+retrysim_status rubric_load(const char *path, retrysim_scenario **out, retrysim_messages *messages);
+
+/* The rubric with the answer's permitted settings. Puts in `notes` the lists `taken`, of
+ * PATH=VALUE, and `ignored`, of the paths at which the answer still differs. */
+retrysim_status rubric_apply(const retrysim_scenario *rubric, const retrysim_scenario *answer,
+                             builder *build, json_t *notes, retrysim_scenario **out,
+                             retrysim_messages *messages);
+
+#endif

@@ -1,0 +1,9 @@
+/* The report of `test` as text, Markdown, CSV or JUnit XML. */
+#ifndef SUITE_SUITE_TEXT_H
+#define SUITE_SUITE_TEXT_H
+
+#include "report/report.h"
+
+report_writer suite_write;
+
+#endif
