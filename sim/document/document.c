@@ -128,6 +128,16 @@ doc_node *doc_copy_shallow(arena *memory, const doc_node *node) {
     return !copy->capacity || resize(memory, copy, copy->count) ? copy : NULL;
 }
 
+doc_node *doc_copy_structure(arena *memory, const doc_node *node) {
+    if (!doc_is(node, DOC_LIST) && !doc_is(node, DOC_MAP)) return (doc_node *)node;
+    doc_node *copy = doc_copy_shallow(memory, node);
+    for (uint32_t i = 0; i < doc_count(copy); i++) {
+        copy->items[i] = doc_copy_structure(memory, node->items[i]);
+        if (!copy->items[i]) return NULL;
+    }
+    return copy;
+}
+
 /* Neighbouring nodes come from one file, whose name is then copied once. */
 typedef struct copier {
     arena *memory;
@@ -247,4 +257,13 @@ const char *doc_describe(arena *memory, const doc_node *node) {
     const char *quoted =
         arena_format(memory, "`%.*s%s`", (int)length, node->text, node->text[length] ? "..." : "");
     return quoted ? quoted : "the value";
+}
+
+const char *doc_join(arena *memory, const doc_node *list, const char *last) {
+    const char *joined = "";
+    for (uint32_t i = 0; joined && i < doc_count(list); i++) {
+        const char *between = i + 1 == list->count ? last : ", ";
+        joined = arena_format(memory, "%s%s%s", joined, i ? between : "", list->items[i]->text);
+    }
+    return joined ? joined : "";
 }

@@ -52,6 +52,8 @@ void doc_remove_item(doc_node *parent, uint32_t index);
 
 /* A copy that shares nothing with the original, strings and file names included. */
 doc_node *doc_copy(arena *memory, const doc_node *node);
+/* A copy of the lists and maps, which shares the scalars. */
+doc_node *doc_copy_structure(arena *memory, const doc_node *node);
 /* A copy of this node alone, which shares its children and strings. */
 doc_node *doc_copy_shallow(arena *memory, const doc_node *node);
 
@@ -81,5 +83,8 @@ uint32_t doc_path_child(const doc_node *parent, const char *path, size_t *length
 
 /* For messages: "a list", "a mapping", "nothing", or the scalar, shortened, in backticks. */
 const char *doc_describe(arena *memory, const doc_node *node);
+
+/* For messages: a list of scalars as "a, b or c", with `last` before the last. Never NULL. */
+const char *doc_join(arena *memory, const doc_node *list, const char *last);
 
 #endif

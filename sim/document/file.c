@@ -37,7 +37,8 @@ bool file_read(const char *path, origin named_at, text *out, diagnostics *found)
 }
 
 const char *file_beside(arena *memory, const char *beside, const char *path) {
-    const char *slash = beside && path[0] != '/' ? strrchr(beside, '/') : NULL;
+    bool is_file = beside && strncmp(beside, SETTING_ORIGIN, strlen(SETTING_ORIGIN)) != 0;
+    const char *slash = is_file && path[0] != '/' ? strrchr(beside, '/') : NULL;
     if (!slash) return arena_string(memory, path);
     return arena_format(memory, "%.*s/%s", (int)(slash - beside), beside, path);
 }

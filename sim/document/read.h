@@ -31,7 +31,10 @@ bool doc_is_null_word(const char *word);
  * why at `named_at`, the place that names the file ({0} for none), and returns false. */
 bool file_read(const char *path, origin named_at, text *out, diagnostics *found);
 
-/* `path` as seen from the folder of the file `beside`, which may be NULL. */
+/* How the origin of a value from the command line starts. */
+#define SETTING_ORIGIN "--set "
+
+/* `path` as seen from the folder of the file `beside`, which may be NULL or a setting. */
 const char *file_beside(arena *memory, const char *beside, const char *path);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "document/words.h"
@@ -268,6 +269,17 @@ const char *parse_rate(const char *string, double *count, nanos *period) {
     *count = decimal_value(number);
     *period = length;
     return NULL;
+}
+
+static int by_value(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+void sort_ascending(int64_t *values, size_t count) {
+    size_t sorted = 1;
+    while (sorted < count && values[sorted - 1] <= values[sorted]) sorted++;
+    if (sorted < count) qsort(values, count, sizeof *values, by_value);
 }
 
 figure format_duration(nanos value) {

@@ -5,6 +5,7 @@
 #define DOCUMENT_VALUES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "core/nanos.h"
 
@@ -25,6 +26,8 @@ const char *parse_duration_in(const char *string, nanos unit, nanos *out);
 
 /* The length of a unit such as "ms" or "Seconds", or 0 if it is none. */
 nanos duration_unit(const char *name);
+
+void sort_ascending(int64_t *values, size_t count);
 
 /* Returned by value, so that format_duration(wait).text can be an argument. */
 typedef struct figure {

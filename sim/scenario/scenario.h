@@ -21,6 +21,9 @@ struct retrysim_scenario {
     /* The rest is the loader's own. */
     arena memory;
     struct source *source;
+    const doc_node *written;   /* tidy, with includes and overrides applied */
+    const doc_node *effective; /* also with presets, policies and series */
+    const doc_node *applied;
 };
 
 /* The effective document, as a new tree in `memory` that is the caller's to change. It has the
@@ -38,5 +41,9 @@ retrysim_status scenario_from_document(const doc_node *root, const char *name,
  * lives as long as both the scenario and `memory`. */
 const doc_node *scenario_setting(const retrysim_scenario *scenario, const char *path,
                                  arena *memory);
+
+/* What the overrides changed, as a new map of paths to values: the variant's `set`, and then the
+ * settings, in order. NULL when memory has run out. */
+doc_node *scenario_applied(const retrysim_scenario *scenario, arena *memory);
 
 #endif

@@ -1,0 +1,245 @@
+#include "document/csv.h"
+
+#include <string.h>
+
+#include "document/columns.h"
+#include "document/values.h"
+#include "document/words.h"
+
+#define DIGITS "0123456789"
+#define YEAR_2001 INT64_C(1000000000) /* in seconds; no trace is that long, so it is a timestamp */
+#define HALF_A_DAY (43200 * SECOND)
+
+enum { MOST_ERRORS = 5 };
+
+typedef struct series_reader {
+    csv_file file;
+    csv_request request;
+    csv_layout layout;
+
+    /* What the whole column shows, from a first pass. */
+    uint32_t rows, gaps, first_gap;
+    bool shows_point, shows_comma, has_plain_number;
+    bool shows_day_first, shows_month_first, has_many_dates;
+    timestamp first_date;
+
+    nanos *values;
+    uint32_t count, errors, instants;
+} series_reader;
+
+static bool is_gap(const char *cell) {
+    return word_equal(cell, "") || word_equal(cell, "nan") || word_equal(cell, "null") ||
+           word_equal(cell, "n/a") || word_equal(cell, "na");
+}
+
+/* NULL for a row that is not data. */
+static const char *data_cell(const series_reader *in, const csv_row *row) {
+    const char *cell = csv_cell(row, in->layout.column);
+    bool is_header = *cell && strcmp(cell, in->layout.header) == 0;
+    return row->line < in->layout.first_line || is_header || csv_is_summary(row) ? NULL : cell;
+}
+
+/* Whether the mark could only be a thousands separator or only a decimal one is told by the digits
+ * around it: 1,234 could be either, but 0,123 and 1,23 and 1234,567 cannot. */
+static bool could_group(const char *cell, const char *mark) {
+    size_t before = 0;
+    while (mark - before > cell && strchr(DIGITS, *(mark - before - 1))) before++;
+    bool is_first = mark - before == cell;
+    return strspn(mark + 1, DIGITS) == 3 && before >= 1 && before <= 3 &&
+           !(is_first && *cell == '0');
+}
+
+static void note_marks(series_reader *in, const char *cell) {
+    const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
+    in->has_plain_number |= !point && !comma;
+    if (point && comma)
+        *(point > comma ? &in->shows_point : &in->shows_comma) = true;
+    else if (point && strchr(cell, '.') != point)
+        in->shows_comma = true;
+    else if (comma && strchr(cell, ',') != comma)
+        in->shows_point = true;
+    else if ((point || comma) && !could_group(cell, point ? point : comma))
+        *(point ? &in->shows_point : &in->shows_comma) = true;
+}
+
+static void note_date(series_reader *in, timestamp stamp) {
+    if (!stamp.may_swap) return;
+    if (!in->first_date.has_date) in->first_date = stamp;
+    in->has_many_dates |= stamp.day != in->first_date.day || stamp.month != in->first_date.month;
+    in->shows_day_first |= stamp.month > 12;
+    in->shows_month_first |= stamp.day > 12;
+}
+
+static bool survey_row(void *context, const csv_row *row) {
+    series_reader *in = context;
+    const char *cell = data_cell(in, row);
+    timestamp stamp;
+    if (!cell) return true;
+    if (is_gap(cell)) {
+        if (!in->gaps++) in->first_gap = row->line;
+        return true;
+    }
+    if (parse_timestamp(cell, &stamp))
+        note_date(in, stamp);
+    else
+        note_marks(in, cell);
+    if (++in->rows <= in->request.most) return true;
+    diagnose_error(in->file.found, (origin){in->file.name, row->line, 1},
+                   "more than the limit of %u rows", in->request.most);
+    return false;
+}
+
+static void draw_conclusions(series_reader *in) {
+    csv_request *request = &in->request;
+    if (!request->unit) request->unit = in->layout.unit;
+    if (!request->decimal && in->shows_point != in->shows_comma)
+        request->decimal = in->shows_point ? DECIMAL_POINT : DECIMAL_COMMA;
+    if (!request->dates && in->shows_day_first != in->shows_month_first)
+        request->dates = in->shows_day_first ? DAY_FIRST : MONTH_FIRST;
+    if (!request->dates && !in->has_many_dates) request->dates = MONTH_FIRST;
+}
+
+/* Rewrites a figure with a decimal point and no grouping. */
+static const char *plain_figure(const series_reader *in, const char *cell, char *plain) {
+    decimal_mark decimal = in->request.decimal;
+    /* Files with semicolons mostly come from where 1.234 is a thousand and more. */
+    bool point_in_doubt = in->file.separator == ';' && in->has_plain_number && !in->shows_point;
+    if (!decimal && (strchr(cell, ',') || (point_in_doubt && strchr(cell, '.'))))
+        return "has a mark that could be for decimals or thousands; set `decimal: point` or "
+               "`decimal: comma`";
+    const char *groupers = decimal == DECIMAL_COMMA ? ".' " : ",' ";
+    for (const char *at = cell; *at; at++) {
+        if (strchr(groupers, *at) && could_group(cell, at)) continue;
+        if (*at == groupers[0]) return "does not mark its decimals as the other rows do";
+        *plain++ = (char)(*at == ',' ? '.' : *at);
+    }
+    *plain = '\0';
+    return NULL;
+}
+
+/* Seconds, ms, us or ns since 1970 differ by a factor of 1000, and the years in use by 4. */
+static nanos epoch_unit(const char *figure_text) {
+    double number = 0, least = YEAR_2001;
+    parse_number(figure_text, &number);
+    for (nanos unit = SECOND; unit; unit /= 1000, least *= 1000)
+        if (number >= least && number < 4 * least) return unit;
+    return 0;
+}
+
+static const char *read_figure(series_reader *in, const char *cell, nanos *value) {
+    char plain[LONGEST_CELL + 1];
+    const char *problem = plain_figure(in, cell, plain);
+    if (problem) return problem;
+    bool is_arrival = in->request.kind == SERIES_ARRIVALS;
+    nanos unit = in->request.unit || !is_arrival ? in->request.unit : epoch_unit(plain);
+    double number;
+    if (!unit && !parse_number(plain, &number) && number > 0) {
+        in->errors = MOST_ERRORS;
+        return "needs a unit: name it in the header, as in `latency_ms`, or write "
+               "{file: ..., unit: ms}";
+    }
+    problem = parse_duration_in(plain, unit, value);
+    in->instants += !problem && is_arrival && *value >= YEAR_2001 * SECOND;
+    return problem;
+}
+
+static const char *read_instant(series_reader *in, timestamp stamp, nanos *value) {
+    bool is_arrival = in->request.kind == SERIES_ARRIVALS;
+    if (!is_arrival && stamp.has_date) return "is a date, not a duration";
+    if (stamp.may_swap && !in->request.dates) {
+        in->errors = MOST_ERRORS;
+        return "could be day first or month first; set `dates: day_first` or `dates: month_first`";
+    }
+    if (!timestamp_instant(stamp, in->request.dates, value))
+        return "is not a date from 1970 to 2099";
+    if (!is_arrival) return *value < 0 ? "is negative" : NULL;
+    nanos jump = in->count ? *value - in->values[in->count - 1] : 0;
+    if (!stamp.has_date && (jump > HALF_A_DAY || jump < -HALF_A_DAY))
+        return "seems to be on another day than the row before it; export the dates too";
+    in->instants++;
+    return NULL;
+}
+
+static bool read_row(void *context, const csv_row *row) {
+    series_reader *in = context;
+    const char *cell = data_cell(in, row);
+    if (!cell || is_gap(cell)) return true;
+    timestamp stamp;
+    nanos value = 0;
+    const char *problem = parse_timestamp(cell, &stamp) ? read_instant(in, stamp, &value)
+                                                        : read_figure(in, cell, &value);
+    if (!problem && in->instants && in->instants != in->count + 1) {
+        problem = "mixes timestamps and offsets with the rows before it";
+        in->errors = MOST_ERRORS;
+    }
+    if (in->layout.width && row->width > in->layout.width && in->file.separator == ',' &&
+        !in->instants && strchr(DIGITS, csv_cell(row, in->layout.column + 1)[0]) &&
+        !in->request.column) {
+        problem = "is in a row with more cells than the header; if its comma marks decimals, set "
+                  "`decimal: comma`, and otherwise `column`";
+        in->errors = MOST_ERRORS;
+    }
+    if (!problem) {
+        in->values[in->count++] = value;
+        return true;
+    }
+    diagnose_error(in->file.found, (origin){in->file.name, row->line, in->layout.column + 1},
+                   "`%s` %s", cell, problem);
+    return ++in->errors < MOST_ERRORS;
+}
+
+static void count_from_earliest(nanos *values, uint32_t count) {
+    nanos earliest = TIME_NEVER;
+    for (uint32_t i = 0; i < count; i++) earliest = nanos_min(earliest, values[i]);
+    for (uint32_t i = 0; i < count; i++) values[i] -= earliest;
+}
+
+static bool note_width(void *context, const csv_row *row) {
+    uint32_t *widest = context;
+    if (row->width > *widest) *widest = row->width;
+    return *widest <= 2;
+}
+
+/* A single column of 12,5 has no separator at all. */
+static bool open_file(arena *scratch, series_reader *in) {
+    if (!csv_open(scratch, &in->file)) return false;
+    if (in->request.decimal != DECIMAL_COMMA || in->file.separator != ',' ||
+        strchr(in->file.bytes, '"'))
+        return true;
+    uint32_t widest = 0;
+    if (!csv_each_row(&in->file, note_width, &widest)) return false;
+    if (widest <= 2) in->file.separator = ';';
+    return true;
+}
+
+static bool read_column(arena *memory, arena *scratch, series_reader *in) {
+    diagnostics *found = in->file.found;
+    if (!open_file(scratch, in) || !csv_find_layout(scratch, &in->file, &in->request, &in->layout) ||
+        !csv_each_row(&in->file, survey_row, in) || in->rows > in->request.most)
+        return false;
+    if (!in->rows) {
+        diagnose_error(found, (origin){in->file.name, in->layout.first_line, 1},
+                       "column %u is empty", in->layout.column + 1);
+        return false;
+    }
+    draw_conclusions(in);
+    in->values = ARENA_NEW(memory, nanos, in->rows);
+    if (!in->values || !csv_each_row(&in->file, read_row, in) || in->errors) return false;
+    if (in->instants) count_from_earliest(in->values, in->count);
+    if (in->gaps)
+        diagnose_warning(found, (origin){in->file.name, in->first_gap, in->layout.column + 1},
+                         "left out %u row%s with no value, from this one on", in->gaps,
+                         in->gaps == 1 ? "" : "s");
+    return true;
+}
+
+nanos *csv_read_series(arena *memory, const char *bytes, size_t length, csv_request request,
+                       uint32_t *count, diagnostics *found) {
+    arena scratch = {0};
+    series_reader in = {.file = {request.file, bytes, length, .found = found}, .request = request};
+    bool is_read = read_column(memory, &scratch, &in);
+    if (scratch.failed || memory->failed) diagnose_no_memory(found);
+    arena_free(&scratch);
+    *count = in.count;
+    return is_read ? in.values : NULL;
+}

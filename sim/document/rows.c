@@ -1,0 +1,130 @@
+#include "document/rows.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS_SNIFFED = 200 };
+
+typedef struct row_reader {
+    bool (*see)(void *context, const csv_row *row);
+    void *context;
+    uint32_t cells, line;
+    bool is_over;
+    csv_row row;
+} row_reader;
+
+const char *csv_cell(const csv_row *row, uint32_t column) {
+    return column < row->width ? row->cells[column] : "";
+}
+
+static void take_cell(void *bytes, size_t length, void *context) {
+    row_reader *in = context;
+    if (in->cells == MAX_COLUMNS) return;
+    const char *start = bytes;
+    for (; length && *start == ' '; length--) start++;
+    while (length && start[length - 1] == ' ') length--;
+    char *cell = in->row.cells[in->cells++];
+    size_t kept = length < LONGEST_CELL ? length : LONGEST_CELL;
+    if (kept) memcpy(cell, start, kept);
+    /* A cell that is cut short must not pass for a figure. */
+    if (kept < length) cell[kept - 1] = '~';
+    cell[kept] = '\0';
+    if (kept) in->row.width = in->cells;
+}
+
+static void take_row(int ending, void *context) {
+    (void)ending;
+    row_reader *in = context;
+    bool is_comment = in->row.cells[0][0] == '#' && (in->row.cells[0][1] || in->row.width == 1);
+    if (in->row.width && !is_comment && !in->is_over) in->is_over = !in->see(in->context, &in->row);
+    in->cells = in->row.width = in->row.line = 0;
+}
+
+/* Line by line, so that each row knows where it starts. */
+static bool feed(const csv_file *file, struct csv_parser *parser, row_reader *in) {
+    for (size_t start = 0, end; start < file->length && !in->is_over; start = end) {
+        for (end = start; end < file->length;) {
+            char letter = file->bytes[end++];
+            if (letter == '\n' || (letter == '\r' && file->bytes[end] != '\n')) break;
+        }
+        in->line++;
+        if (!in->row.line) in->row.line = in->line;
+        if (csv_parse(parser, file->bytes + start, end - start, take_cell, take_row, in) !=
+            end - start)
+            return false;
+    }
+    return in->is_over || csv_fini(parser, take_cell, take_row, in) == 0;
+}
+
+bool csv_each_row(const csv_file *file, bool (*see)(void *context, const csv_row *row),
+                  void *context) {
+    struct csv_parser parser;
+    row_reader *in = calloc(1, sizeof *in);
+    if (!in || csv_init(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI) != 0) {
+        free(in);
+        diagnose_no_memory(file->found);
+        return false;
+    }
+    in->see = see;
+    in->context = context;
+    csv_set_delim(&parser, (unsigned char)file->separator);
+    csv_set_blk_size(&parser, 1 << 16);
+    bool is_whole = feed(file, &parser, in);
+    if (!is_whole && csv_error(&parser) == CSV_EPARSE)
+        diagnose_error(file->found, (origin){file->name, in->row.line, 1},
+                       "this row has a quotation mark that is not closed, or is inside a cell");
+    else if (!is_whole)
+        diagnose_no_memory(file->found);
+    csv_free(&parser);
+    free(in);
+    return is_whole;
+}
+
+static bool decode_utf16(arena *memory, csv_file *file) {
+    size_t left = file->length, room = 2 * left;
+    char *in = (char *)file->bytes, *start = arena_array(memory, room + 1, 1), *end = start;
+    iconv_t decoder = iconv_open("UTF-8", in[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE");
+    bool is_open = (intptr_t)decoder != -1;
+    if (!start || (!is_open && errno == ENOMEM)) diagnose_no_memory(file->found);
+    bool is_decoded = is_open && start && iconv(decoder, &in, &left, &end, &room) != (size_t)-1;
+    if (is_open) iconv_close(decoder);
+    if (!is_decoded) return false;
+    file->bytes = start;
+    file->length = (size_t)(end - start);
+    return true;
+}
+
+/* The separator is the first of these that most lines have, outside quotes. */
+static char find_separator(const char *at) {
+    static const char rivals[] = "\t;|";
+    unsigned lines = 0, having[sizeof rivals] = {0};
+    for (; *(at += strspn(at, "\r\n")) && lines < ROWS_SNIFFED; lines++) {
+        bool has[sizeof rivals] = {false}, is_quoted = false;
+        for (; *at && *at != '\n' && *at != '\r'; at++) {
+            is_quoted ^= *at == '"';
+            if (!is_quoted && strchr(rivals, *at)) has[strchr(rivals, *at) - rivals] = true;
+        }
+        for (size_t i = 0; rivals[i]; i++) having[i] += has[i];
+    }
+    for (size_t i = 0; rivals[i]; i++)
+        if (having[i] && 2 * having[i] >= lines) return rivals[i];
+    return ',';
+}
+
+bool csv_open(arena *memory, csv_file *file) {
+    bool is_utf16 = !strncmp(file->bytes, "\xFF\xFE", 2) || !strncmp(file->bytes, "\xFE\xFF", 2);
+    if ((is_utf16 && !decode_utf16(memory, file)) || strlen(file->bytes) != file->length) {
+        diagnose_error(file->found, (origin){.file = file->name},
+                       "this is not CSV text; export it as CSV in UTF-8");
+        return false;
+    }
+    if (strncmp(file->bytes, "\xEF\xBB\xBF", 3) == 0) {
+        file->bytes += 3;
+        file->length -= 3;
+    }
+    file->separator = find_separator(file->bytes);
+    return true;
+}

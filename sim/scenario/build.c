@@ -1,0 +1,138 @@
+/* The top level of a scenario, and what the other parts of the builder share. */
+#include "scenario/build.h"
+
+#include <string.h>
+
+#include "document/values.h"
+
+enum { DEFAULT_INVARIANTS = BIT(RETRYSIM_TIMEOUT_FITS_BUDGET) - 1, DEFAULT_MAX_FAULTS = 2 };
+
+void *grow_array(arena *memory, void *items, uint32_t count, size_t size) {
+    enum { FIRST = 8 };
+    if (count && (count < FIRST || (count & (count - 1)))) return items;
+    void *larger = arena_array(memory, count ? 2 * (size_t)count : FIRST, size);
+    if (larger && count) memcpy(larger, items, count * size);
+    return larger;
+}
+
+bool claim_cells(builder *make, uint64_t cells, origin where, const char *what) {
+    bool was_within = make->cells <= MAX_CELLS;
+    make->cells += was_within ? cells : 0;
+    if (was_within && make->cells > MAX_CELLS)
+        load_error(make->job, where, "%s take the scenario past the limit of %d cells of state",
+                   what, MAX_CELLS);
+    return make->cells <= MAX_CELLS;
+}
+
+void read_interval(builder *make, const doc_node *pair, nanos *start, nanos *end) {
+    *start = time_of(doc_item(pair, 0), 0);
+    *end = time_of(doc_item(pair, 1), TIME_NEVER);
+    if (*end <= *start)
+        load_error(make->job, pair->where,
+                   "[%s, %s] is empty: it is [START, END], and END must come after START",
+                   format_duration(*start).text, format_duration(*end).text);
+}
+
+static void build_windows(builder *make) {
+    model *scenario = make->scenario;
+    const doc_node *all = given(make->top, "windows");
+    if (!all) return;
+    if (all->count > MAX_WINDOWS) {
+        load_error(make->job, all->where, "more than the limit of %d windows", MAX_WINDOWS);
+        return;
+    }
+    claim_cells(make, (uint64_t)all->count * scenario->service_count, all->where,
+                "windows times services");
+    scenario->windows = ARENA_NEW(make->job->memory, window, all->count);
+    for (uint32_t i = 0; scenario->windows && i < all->count; i++) {
+        window *span = &scenario->windows[scenario->window_count++];
+        span->name = doc_key(all, i);
+        read_interval(make, all->items[i], &span->start, &span->end);
+        if (doc_is(all->items[i], DOC_NULL) && !is_broken(all->items[i]))
+            load_error(make->job, all->keys[i]->where, "this window needs [START, END]");
+    }
+}
+
+static const effect *find_effect(builder *make, const doc_node *name) {
+    const effect *found = name->text ? table_get(&make->effects, name->text) : NULL;
+    if (found || !name->text) return found;
+    nearest_word search = {.typed = name->text};
+    if (load_may_suggest(make->job))
+        for (uint32_t i = 0; i < make->scenario->effect_count; i++)
+            nearest_offer(&search, make->scenario->effects[i]->name);
+    load_error(make->job, name->where, "no step commits `%s`%s", name->text,
+               nearest_suggestion(&search).text);
+    return NULL;
+}
+
+static void build_invariants(builder *make) {
+    invariant_settings *out = &make->scenario->invariants;
+    section keys = get_section(make->top, "invariants");
+    for (unsigned i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (get_flag(keys, retrysim_invariant_name(i), DEFAULT_INVARIANTS & BIT(i)))
+            out->on |= BIT(i);
+    if (out->on & BIT(RETRYSIM_MAX_REQUESTS))
+        out->max_requests = count_of(given(keys, "max_requests"), 0);
+    if (out->on & BIT(RETRYSIM_RECOVERS_WITHIN))
+        out->recovers_within = get_time(keys, "recovers_within", 0);
+
+    const doc_node *names = given(keys, "all_or_nothing");
+    if (!doc_count(names)) return;
+    out->all_or_nothing = ARENA_NEW(make->job->memory, const effect *, names->count);
+    name_table seen = {0};
+    for (uint32_t i = 0; out->all_or_nothing && i < names->count; i++) {
+        const effect *one = find_effect(make, names->items[i]);
+        if (one && table_get(&seen, one->name))
+            load_error(make->job, names->items[i]->where, "`%s` is listed twice", one->name);
+        else if (one && table_put(make->job->scratch, &seen, one->name, one))
+            out->all_or_nothing[out->all_or_nothing_count++] = one;
+    }
+}
+
+static void build_check(builder *make) {
+    check_settings *out = &make->scenario->check;
+    section keys = get_section(make->top, "check");
+    out->max_faults = get_count(keys, "max_faults", DEFAULT_MAX_FAULTS);
+    out->kinds = get_words(keys, "kinds", CHECK_DEFAULT_KINDS);
+    doc_node *names = given(keys, "at");
+    bool *at = names ? ARENA_NEW(make->job->memory, bool, make->scenario->endpoint_count) : NULL;
+    for (uint32_t i = 0; at && i < item_count(names); i++) {
+        endpoint *only;
+        const service *place = find_place(make, item_at(names, i), &only);
+        if (only) at[only->index] = true;
+        for (uint32_t j = 0; place && !only && j < place->endpoint_count; j++)
+            at[place->endpoints[j].index] = true;
+    }
+    out->at = at;
+}
+
+static void build_heading(builder *make) {
+    model *scenario = make->scenario;
+    scenario->name = get_text(make->top, "name");
+    scenario->about = get_text(make->top, "about");
+    scenario->seed = count_of(given(make->top, "seed"), 1);
+    section click = get_section(make->top, "double_click");
+    check_keys(click, 0, NULL);
+    scenario->double_click_after = get_time(click, "after", TIME_NEVER);
+    scenario->double_click_has_key = get_flag(click, "key", false);
+}
+
+void build_model(loader *job, doc_node *root, model *scenario) {
+    builder make = {.job = job, .scenario = scenario, .top = {job, root, &scenario_form}};
+    if (!root) return;
+    check_keys(make.top, 0, NULL);
+    build_heading(&make);
+    build_services(&make);
+    if (load_lacks_memory(job) || !scenario->endpoint_count || make.is_too_large) return;
+    order_endpoints(&make);
+    build_faults(&make);
+    build_workloads(&make);
+    build_windows(&make);
+    build_invariants(&make);
+    build_check(&make);
+    if (load_lacks_memory(job) || job->found->status != RETRYSIM_OK) return;
+    fit_observations(&make);
+    if (load_lacks_memory(job) || job->found->status != RETRYSIM_OK) return;
+    model_derive(scenario, job->memory, job->found);
+    if (job->found->status == RETRYSIM_OK && job->found->messages) warn_of_idle_settings(&make);
+}

@@ -1,0 +1,69 @@
+/* Turns a tidy scenario into the model. After an error, parts of the model are left out. */
+#ifndef SCENARIO_BUILD_H
+#define SCENARIO_BUILD_H
+
+#include "scenario/model.h"
+#include "scenario/section.h"
+
+/* What a step was made from. */
+typedef struct step_source {
+    section keys;
+    bool has_preset;
+    bool in_cleanup;
+} step_source;
+
+/* A `work: {observed: ...}` whose own time is still to be worked out. */
+typedef struct observation {
+    step *work;
+    distribution total;
+} observation;
+
+typedef struct builder {
+    loader *job;
+    model *scenario;
+    section top;
+    name_table services, endpoints, effects, rows, first_ids;
+    section *service_keys, *endpoint_keys; /* by index */
+    step_source *step_sources;             /* by index */
+    observation *observations;             /* by endpoint index; NULL while there are none */
+    uint32_t *first_steps; /* an endpoint's steps run from its entry here to the next one's */
+    uint64_t cells;
+    bool is_too_large;
+} builder;
+
+/* `root` gets its presets, policies and series put in place. */
+void build_model(loader *job, doc_node *root, model *scenario);
+
+void build_services(builder *make);
+void build_handler_steps(builder *make, endpoint *owner, section own, section cleanup,
+                         const char *cleanup_path);
+void build_call(builder *make, step *item, section keys);
+void build_faults(builder *make);
+void build_workloads(builder *make);
+
+distribution build_distribution(builder *make, doc_node *value);
+
+/* These say what is wrong and return NULL. A service of several endpoints is not an endpoint. */
+service *find_service(builder *make, const doc_node *name);
+endpoint *find_endpoint(builder *make, const doc_node *name);
+
+/* SERVICE or SERVICE/ENDPOINT. *only is the endpoint, or NULL for a whole service. */
+service *find_place(builder *make, const doc_node *name, endpoint **only);
+
+/* [START, END] */
+void read_interval(builder *make, const doc_node *pair, nanos *start, nanos *end);
+
+/* Counts state that the engine keeps for one count times another, and refuses too much. */
+bool claim_cells(builder *make, uint64_t cells, origin where, const char *what);
+
+/* Fills `callees_first`, and reports cycles. */
+void order_endpoints(builder *make);
+
+/* These need a model with no errors. */
+void fit_observations(builder *make);
+void warn_of_idle_settings(builder *make);
+
+/* Makes room for one more item in an array of `count` that only this function has allocated. */
+void *grow_array(arena *memory, void *items, uint32_t count, size_t size);
+
+#endif

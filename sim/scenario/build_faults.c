@@ -1,0 +1,111 @@
+/* Scripted faults. */
+#include <string.h>
+
+#include "document/values.h"
+#include "scenario/build.h"
+
+static void build_nth(fault *out, section keys) {
+    doc_node *list = given(keys, "nth");
+    uint32_t count = item_count(list);
+    uint64_t *nth = count ? ARENA_NEW(keys.job->memory, uint64_t, count) : NULL;
+    if (!nth) return;
+    for (uint32_t i = 0; i < count; i++) nth[i] = count_of(item_at(list, i), 1);
+    sort_ascending((int64_t *)nth, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!i || nth[i] != nth[i - 1]) nth[out->nth_count++] = nth[i];
+    out->nth = nth;
+}
+
+static int32_t position_in(const endpoint *handler, const char *name, nearest_word *search) {
+    uint64_t index;
+    if (!parse_count(name, &index) && index < handler->steps.count) return (int32_t)index;
+    for (uint32_t i = 0; i < handler->steps.count; i++) {
+        const char *candidate = handler->steps.items[i].name;
+        if (candidate && strcmp(candidate, name) == 0) return (int32_t)i;
+        if (candidate && search) nearest_offer(search, candidate);
+    }
+    return STEP_NOT_THERE;
+}
+
+static bool is_selected(const fault *out, uint32_t endpoint_number) {
+    return !out->at_endpoint || out->at_endpoint == &out->at->endpoints[endpoint_number];
+}
+
+static void build_positions(builder *make, fault *out, const doc_node *name) {
+    uint32_t count = out->at->endpoint_count;
+    if (!claim_cells(make, count, name->where, "faults times endpoints")) return;
+    int32_t *positions = ARENA_NEW(make->job->memory, int32_t, count);
+    if (!positions) return;
+    out->step_positions = positions;
+    for (uint32_t i = 0; i < count; i++)
+        positions[i] = position_in(&out->at->endpoints[i], name->text, NULL);
+    for (uint32_t i = 0; i < count; i++)
+        if (positions[i] >= 0 && is_selected(out, i)) return;
+
+    nearest_word search = {.typed = name->text};
+    if (load_may_suggest(make->job))
+        for (uint32_t i = 0; i < count; i++)
+            if (is_selected(out, i)) position_in(&out->at->endpoints[i], name->text, &search);
+    load_error(make->job, name->where, "`%s` has no step `%s`%s",
+               out->at_endpoint ? out->at_endpoint->full_name : out->at->name, name->text,
+               search.best ? nearest_suggestion(&search).text
+                           : "; give a step's `name`, or its index from 0");
+}
+
+static void build_selectors(builder *make, fault *out, section keys) {
+    endpoint *only;
+    out->at = find_place(make, given(keys, "at"), &only);
+    out->at_endpoint = only;
+    out->from = find_service(make, given(keys, "from"));
+    out->replica = get_count(keys, "replica", 0);
+    out->probability = get_ratio(keys, "probability", -1);
+    out->sticky = get_flag(keys, "sticky", false);
+    out->has_during = given(keys, "during") != NULL;
+    read_interval(make, given(keys, "during"), &out->start, &out->end);
+    build_nth(out, keys);
+    if (out->at && out->replica > out->at->replicas)
+        load_error(make->job, key_origin(keys, "replica"),
+                   "`%s` has no replica %u: it has %u, counted from 1", out->at->name, out->replica,
+                   out->at->replicas);
+}
+
+static void build_times(fault *out, section keys) {
+    bool is_held = out->kind == FAULT_DELAY_REQUEST && !mentions(keys, "by");
+    out->by = get_time(keys, "by", is_held ? TIME_NEVER : 0);
+    out->duration = get_time(keys, "for", TIME_NEVER);
+    out->every = get_time(keys, "every", 0);
+    out->down = get_time(keys, "down", 0);
+    out->time = get_time(keys, "time", 0);
+    out->retry_after = get_time(keys, "retry_after", 0);
+    if (is_held && !mentions(keys, "during"))
+        load_error(keys.job, out->where, "this delay_request fault needs `by`, or `during`");
+    if (out->by < 0 && out->kind != FAULT_CLOCK_JUMP)
+        load_error(keys.job, key_origin(keys, "by"), "`by` is negative, and only a clock goes back");
+    if (out->kind == FAULT_HANG && given(keys, "for") && out->duration == TIME_NEVER &&
+        out->end != TIME_NEVER)
+        load_error(keys.job, key_origin(keys, "for"),
+                   "a hang with `during` ends with it, or after a `for` such as 365d");
+}
+
+static void build_fault(builder *make, fault *out, section keys) {
+    if (!keys.map) return;
+    out->where = keys.map->where;
+    out->kind = get_word(keys, "kind", FAULT_KIND_COUNT);
+    check_keys(keys, out->kind, fault_kind_name(out->kind));
+    build_selectors(make, out, keys);
+    build_times(out, keys);
+    out->status = get_status(keys, "status", 0);
+    out->factor = get_ratio(keys, "factor", 1);
+    const doc_node *name = given(keys, out->kind == FAULT_HANG ? "before" : "after");
+    if (name && out->at) build_positions(make, out, name);
+}
+
+void build_faults(builder *make) {
+    model *scenario = make->scenario;
+    doc_node *list = given(make->top, "faults");
+    if (!item_count(list)) return;
+    scenario->faults = ARENA_NEW(make->job->memory, fault, item_count(list));
+    for (uint32_t i = 0; scenario->faults && i < item_count(list); i++)
+        build_fault(make, &scenario->faults[scenario->fault_count++],
+                    section_of(make->job, item_at(list, i), &fault_form));
+}

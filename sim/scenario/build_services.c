@@ -1,0 +1,194 @@
+/* Services and their endpoints, and finding them by name. */
+#include <string.h>
+
+#include "scenario/build.h"
+
+static void report_unknown(builder *make, const doc_node *name) {
+    nearest_word search = {.typed = name->text};
+    if (load_may_suggest(make->job))
+        for (uint32_t i = 0; i < make->scenario->endpoint_count; i++) {
+            nearest_offer(&search, make->scenario->endpoints[i]->full_name);
+            nearest_offer(&search, make->scenario->endpoints[i]->service->name);
+        }
+    const char *slash = strrchr(name->text, '/');
+    const char *stem =
+        slash ? arena_copy(make->job->scratch, name->text, (size_t)(slash - name->text)) : NULL;
+    if (stem && table_get(&make->services, stem))
+        load_error(make->job, name->where, "`%s` has no endpoint `%s`%s", stem, slash + 1,
+                   nearest_suggestion(&search).text);
+    else
+        load_error(make->job, name->where, "there is no service `%s`%s", name->text,
+                   search.best ? nearest_suggestion(&search).text : "; add it under `services`");
+}
+
+service *find_place(builder *make, const doc_node *name, endpoint **only) {
+    *only = NULL;
+    if (!doc_string(name)) return NULL;
+    service *whole = table_get(&make->services, name->text);
+    if (whole) return whole;
+    *only = table_get(&make->endpoints, name->text);
+    if (!*only) report_unknown(make, name);
+    return *only ? (*only)->service : NULL;
+}
+
+service *find_service(builder *make, const doc_node *name) {
+    endpoint *only;
+    service *whole = find_place(make, name, &only);
+    if (!only) return whole;
+    load_error(make->job, name->where, "this takes a whole service: write `%s`", whole->name);
+    return NULL;
+}
+
+endpoint *find_endpoint(builder *make, const doc_node *name) {
+    endpoint *only;
+    const service *whole = find_place(make, name, &only);
+    if (!whole || only) return only;
+    if (whole->endpoint_count == 1) return whole->endpoints;
+    load_error(make->job, name->where, "`%s` has several endpoints; name one, such as `%s`",
+               whole->name, whole->endpoints[0].full_name);
+    return NULL;
+}
+
+static dedupe_spec *build_dedupe(section keys) {
+    dedupe_spec *out = keys.map ? ARENA_NEW(keys.job->memory, dedupe_spec, 1) : NULL;
+    if (!out) return NULL;
+    out->ttl = get_time(keys, "ttl", TIME_NEVER);
+    out->lease = get_time(keys, "lease", TIME_NEVER);
+    out->in_flight = get_word(keys, "in_flight", IN_FLIGHT_WAIT);
+    out->atomic = get_flag(keys, "atomic", true);
+    out->replay_errors = get_is(keys, "errors", "replay");
+    out->per_replica = get_is(keys, "scope", "replica");
+    return out;
+}
+
+static contention_spec *build_contention(section keys) {
+    contention_spec *out = keys.map ? ARENA_NEW(keys.job->memory, contention_spec, 1) : NULL;
+    if (!out) return NULL;
+    out->above = get_count(keys, "above", 1);
+    out->factor = get_ratio(keys, "factor", 1);
+    out->per_extra = get_ratio(keys, "per_extra", 0);
+    return out;
+}
+
+static void build_settings(builder *make, service *out, section keys, distribution usual_latency) {
+    check_keys(keys, 0, NULL);
+    out->workers = get_count(keys, "workers", UNLIMITED);
+    out->queue = get_count(keys, "queue", UNLIMITED);
+    out->lifo = get_is(keys, "queue_order", "lifo");
+    out->replicas = get_count(keys, "replicas", 1);
+    out->random_balance = get_is(keys, "balance", "random");
+    out->local = get_flag(keys, "local", false);
+    out->wall_clock = get_is(keys, "clock", "wall");
+    out->lookup_lag = get_time(keys, "lookup_lag", 0);
+    out->dedupe = build_dedupe(get_section(keys, "dedupe"));
+    out->contention = build_contention(get_section(keys, "contention"));
+    doc_node *latency = given(keys, "latency");
+    out->latency = latency ? build_distribution(make, latency) : usual_latency;
+    if (out->local) out->latency = (distribution){0};
+    claim_cells(make, out->replicas, key_origin(keys, "replicas"), "these replicas");
+}
+
+static void declare_endpoint(builder *make, service *owner, const doc_node *name, section keys) {
+    arena *memory = make->job->memory;
+    model *scenario = make->scenario;
+    endpoint *out = &owner->endpoints[owner->endpoint_count++];
+    *out = (endpoint){.service = owner, .index = scenario->endpoint_count++};
+    scenario->endpoints[out->index] = out;
+    make->endpoint_keys[out->index] = keys;
+    out->name = doc_string(name);
+    out->where = name ? name->where : owner->where;
+    out->full_name = name ? arena_format(memory, "%s/%s", owner->name, out->name) : owner->name;
+    out->path = name ? arena_format(memory, "services.%s.endpoints.%s", owner->name, out->name)
+                     : arena_format(memory, "services.%s", owner->name);
+    if (out->full_name && table_get(&make->endpoints, out->full_name))
+        load_error(make->job, out->where, "`%s` names two things; rename one", out->full_name);
+    table_put(make->job->scratch, &make->endpoints, out->full_name, out);
+}
+
+static void declare_service(builder *make, const doc_node *name, section keys) {
+    model *scenario = make->scenario;
+    const doc_node *endpoints = given(keys, "endpoints");
+    service *out = &scenario->services[scenario->service_count];
+    *out = (service){.name = name->text, .index = scenario->service_count++, .where = name->where};
+    make->service_keys[out->index] = keys;
+    table_put(make->job->scratch, &make->services, out->name, out);
+    out->endpoints = ARENA_NEW(make->job->memory, endpoint, doc_count(endpoints) + 1);
+    if (!out->endpoints) return;
+    if (endpoints && !endpoints->count)
+        load_error(make->job, endpoints->where, "`endpoints` needs at least one endpoint");
+    if (!doc_count(endpoints)) declare_endpoint(make, out, NULL, keys);
+    for (uint32_t i = 0; i < doc_count(endpoints); i++)
+        declare_endpoint(make, out, endpoints->keys[i],
+                         section_of(make->job, endpoints->items[i], &endpoint_form));
+}
+
+/* An endpoint's own key, or else its service's. */
+static section level_of(const builder *make, const endpoint *handler, const char *key) {
+    section own = make->endpoint_keys[handler->index];
+    return mentions(own, key) ? own : make->service_keys[handler->service->index];
+}
+
+static void build_handler(builder *make, endpoint *out) {
+    arena *memory = make->job->memory;
+    out->budget = get_time(level_of(make, out, "budget"), "budget", TIME_NEVER);
+    out->kill_after = get_time(level_of(make, out, "kill_after"), "kill_after", TIME_NEVER);
+    uint32_t aborts = get_words(level_of(make, out, "abort_on"), "abort_on", 0);
+    out->abort_on_deadline = aborts & BIT(0);
+    out->abort_on_cancel = aborts & BIT(1);
+
+    section own = make->endpoint_keys[out->index], level = level_of(make, out, "cleanup");
+    section cleanup = get_section(level, "cleanup");
+    const char *path = NULL;
+    check_keys(cleanup, 0, NULL);
+    if (cleanup.map) out->cleanup = ARENA_NEW(memory, cleanup_spec, 1);
+    if (out->cleanup) {
+        out->cleanup->budget = get_time(cleanup, "budget", TIME_NEVER);
+        out->cleanup->when = get_words(cleanup, "when", BIT(RETRYSIM_FAILED));
+        path = level.map == own.map
+                   ? arena_format(memory, "%s.cleanup", out->path)
+                   : arena_format(memory, "services.%s.cleanup", out->service->name);
+    }
+    build_handler_steps(make, out, own, cleanup, path);
+}
+
+static bool allocate(builder *make, const doc_node *all) {
+    loader *job = make->job;
+    size_t endpoints = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        uint32_t count = doc_count(doc_get(all->items[i], "endpoints"));
+        endpoints += count ? count : 1;
+    }
+    if (!endpoints) load_error(job, all->where, "`services` needs at least one service");
+    if (endpoints > MAX_SERVICES)
+        load_error(job, all->where, "more than the limit of %d services and endpoints",
+                   MAX_SERVICES);
+    if (!endpoints || endpoints > MAX_SERVICES) return false;
+    make->scenario->services = ARENA_NEW(job->memory, service, all->count);
+    make->scenario->endpoints = ARENA_NEW(job->memory, endpoint *, endpoints);
+    make->service_keys = ARENA_NEW(job->scratch, section, all->count);
+    make->endpoint_keys = ARENA_NEW(job->scratch, section, endpoints);
+    make->first_steps = ARENA_NEW(job->scratch, uint32_t, endpoints + 1);
+    return !load_lacks_memory(job);
+}
+
+void build_services(builder *make) {
+    loader *job = make->job;
+    model *scenario = make->scenario;
+    distribution latency = build_distribution(make, given(make->top, "latency"));
+    const doc_node *all = given(make->top, "services");
+    if (!all || !allocate(make, all)) return;
+    if (all->count > 1 && strncmp(doc_key(all, 0), "x-", 2) == 0)
+        load_error(job, all->keys[0]->where,
+                   "operations would start at `%s`, which looks like a holder of anchors; move it "
+                   "out of `services`, or rename it",
+                   doc_key(all, 0));
+
+    for (uint32_t i = 0; i < all->count; i++) {
+        declare_service(make, all->keys[i], section_of(job, all->items[i], &service_form));
+        build_settings(make, &scenario->services[i], make->service_keys[i], latency);
+    }
+    for (uint32_t i = 0; i < scenario->endpoint_count && !load_lacks_memory(job); i++) {
+        build_handler(make, scenario->endpoints[i]);
+        make->first_steps[i + 1] = scenario->step_count;
+    }
+}

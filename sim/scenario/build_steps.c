@@ -1,0 +1,215 @@
+/* The steps of one handler, nested ones included. */
+#include <inttypes.h>
+
+#include "document/read.h"
+#include "scenario/build.h"
+
+typedef struct handler_builder {
+    builder *make;
+    endpoint *owner;
+    name_table names;
+    bool in_cleanup;
+    unsigned depth; /* 1 in the handler's own `steps` */
+} handler_builder;
+
+static step_list build_list(handler_builder *in, doc_node *list, const char *path, const char *key,
+                            bool are_branches);
+
+static effect *effect_named(builder *make, const char *name) {
+    model *scenario = make->scenario;
+    arena *memory = make->job->memory;
+    effect *found = table_get(&make->effects, name);
+    if (found) return found;
+    effect **all = grow_array(memory, scenario->effects, scenario->effect_count, sizeof *all);
+    found = ARENA_NEW(memory, effect, 1);
+    if (!all || !found) return NULL;
+    *found = (effect){.name = name, .index = scenario->effect_count++, .first_id = 1};
+    scenario->effects = all;
+    table_put(make->job->scratch, &make->effects, name, found);
+    return all[found->index] = found;
+}
+
+static uint32_t row_named(builder *make, const char *name) {
+    model *scenario = make->scenario;
+    uint32_t *index = table_get(&make->rows, name);
+    if (index) return *index;
+    const char **all =
+        grow_array(make->job->memory, scenario->rows, scenario->row_count, sizeof *all);
+    index = ARENA_NEW(make->job->scratch, uint32_t, 1);
+    if (!all || !index) return 0;
+    *index = scenario->row_count++;
+    all[*index] = name;
+    scenario->rows = all;
+    table_put(make->job->scratch, &make->rows, name, index);
+    return *index;
+}
+
+static void build_commit(builder *make, step *item, section keys) {
+    item->effect = effect_named(make, get_text(keys, "commit"));
+    const doc_node *written = given(keys, "first_id");
+    if (!item->effect || !written) return;
+    int64_t first_id = (int64_t)count_of(written, 1);
+    if (table_get(&make->first_ids, item->effect->name) && first_id != item->effect->first_id)
+        load_error(make->job, written->where,
+                   "another step starts the ids of `%s` at %" PRId64 ", and they share one count",
+                   item->effect->name, item->effect->first_id);
+    item->effect->first_id = first_id;
+    table_put(make->job->scratch, &make->first_ids, item->effect->name, written);
+}
+
+static void build_work(handler_builder *in, step *item, section keys) {
+    builder *make = in->make;
+    doc_node *work = given(keys, "work"), *observed = doc_get(work, "observed");
+    if (!observed || observed->kind == DOC_NULL || work->count > 1) {
+        item->work = build_distribution(make, work);
+        return;
+    }
+    distribution total = build_distribution(make, observed);
+    if (!make->observations)
+        make->observations =
+            ARENA_NEW(make->job->scratch, observation, make->scenario->endpoint_count);
+    if (!make->observations) return;
+    observation *entry = &make->observations[in->owner->index];
+    if (entry->work || in->depth > 1 || in->in_cleanup || item->repeat > 1 || item->probability < 1)
+        load_error(make->job, work->where,
+                   "`observed` is the time of a whole handler, so it can stand only once, on a "
+                   "step of its own `steps` with no `repeat` or `probability`");
+    *entry = (observation){item, total};
+}
+
+static void build_parallel(handler_builder *in, step *item, section keys) {
+    loader *job = in->make->job;
+    item->branches = build_list(in, given(keys, "parallel"), item->path, "parallel", true);
+    uint64_t copies = 0;
+    for (uint32_t i = 0; i < item->branches.count; i++) copies += item->branches.items[i].copies;
+    item->need = get_count(keys, "need", UNLIMITED);
+    if (item->need == UNLIMITED) item->need = (uint32_t)copies;
+    if (in->make->is_too_large) return;
+    if (!copies)
+        load_error(job, item->where, "`parallel` needs at least one step");
+    else if (copies > MAX_COPIES)
+        load_error(job, item->where, "more than the limit of %d branches and copies", MAX_COPIES);
+    else if (item->need > copies)
+        load_error(job, key_origin(keys, "need"),
+                   "`need` is %u, but only %" PRIu64 " can run here, copies included", item->need,
+                   copies);
+}
+
+static fallback_spec *build_fallback(handler_builder *in, const step *item, section keys) {
+    fallback_spec *out = keys.map ? ARENA_NEW(keys.job->memory, fallback_spec, 1) : NULL;
+    if (!out) return NULL;
+    out->label = get_text(keys, "label");
+    out->silent = get_flag(keys, "silent", false);
+    out->when = get_words(keys, "when", BIT(0) | BIT(1)) << RETRYSIM_FAILED;
+    out->steps = build_list(in, given(keys, "steps"), item->path, "fallback.steps", false);
+    return out;
+}
+
+static void build_kind(handler_builder *in, step *item, section keys) {
+    builder *make = in->make;
+    switch (item->kind) {
+    case STEP_WORK: build_work(in, item, keys); break;
+    case STEP_COMMIT: build_commit(make, item, keys); break;
+    case STEP_GUARD: item->duration = get_time(keys, "guard", 0); break;
+    case STEP_PARALLEL: build_parallel(in, item, keys); break;
+    case STEP_READ_ROW: item->row = row_named(make, get_text(keys, "read_row")); break;
+    case STEP_WRITE_ROW: item->row = row_named(make, get_text(keys, "write_row")); break;
+    case STEP_UNDO:
+        item->effect = effect_named(make, get_text(keys, "undo"));
+        item->fence = get_flag(keys, "fence", false);
+        break;
+    case STEP_FAIL:
+        item->status = get_status(keys, "status", 0);
+        if (!get_flag(keys, "fail", true)) item->probability = 0;
+        break;
+    case STEP_READ:
+        item->effect = effect_named(make, get_text(keys, "read"));
+        item->duration = get_time(keys, "lag", 0);
+        item->if_found = get_word(keys, "if_found", READ_CONTINUE);
+        item->if_absent =
+            get_word(keys, "if_absent", given(keys, "if_found") ? READ_CONTINUE : READ_FAIL);
+        break;
+    case STEP_CALL:
+        build_call(make, item, keys);
+        if (item->call)
+            item->call->fallback = build_fallback(in, item, get_section(keys, "fallback"));
+        break;
+    }
+}
+
+static bool enrol(handler_builder *in, step *item, step_source from) {
+    builder *make = in->make;
+    model *scenario = make->scenario;
+    uint32_t count = scenario->step_count;
+    if (count == MAX_STEPS && !make->is_too_large) {
+        load_error(make->job, item->where, "more than the limit of %d steps", MAX_STEPS);
+        make->is_too_large = true;
+    }
+    step **steps = grow_array(make->job->memory, scenario->steps, count, sizeof *steps);
+    step_source *sources = grow_array(make->job->scratch, make->step_sources, count, sizeof from);
+    if (!steps || !sources || make->is_too_large) return false;
+    scenario->steps = steps;
+    make->step_sources = sources;
+    item->index = scenario->step_count++;
+    steps[count] = item;
+    sources[count] = from;
+    return true;
+}
+
+/* A name makes the better path, unless it could be taken for an index or for a longer path. */
+static bool is_path_name(const handler_builder *in, const char *name) {
+    if (!name || in->in_cleanup || name[0] == '"') return false;
+    while (*name >= '0' && *name <= '9') name++;
+    return *name && *name != '.';
+}
+
+static void build_step(handler_builder *in, step *item, doc_node *written, bool is_branch) {
+    loader *job = in->make->job;
+    section keys = section_of(job, written, &step_form);
+    bool has_preset = given(keys, "call") && expand_policies(job, keys.map);
+    if (!enrol(in, item, (step_source){keys, has_preset, in->in_cleanup})) return;
+    item->repeat = get_count(keys, "repeat", 1);
+    item->copies = get_count(keys, "copies", 1);
+    item->probability = get_ratio(keys, "probability", 1);
+    if (!is_branch && given(keys, "copies"))
+        load_error(job, key_origin(keys, "copies"),
+                   "`copies` belongs on a step inside `parallel`; `repeat` runs one after another");
+    int kind = pick_kind(keys);
+    if (kind < 0) return;
+    item->kind = kind;
+    build_kind(in, item, keys);
+}
+
+static step_list build_list(handler_builder *in, doc_node *list, const char *path, const char *key,
+                            bool are_branches) {
+    loader *job = in->make->job;
+    step_list steps = {0};
+    if (in->depth == DOC_MAX_DEPTH)
+        load_error(job, list ? list->where : in->owner->where,
+                   "steps are nested deeper than the limit of %d levels", DOC_MAX_DEPTH);
+    if (!item_count(list) || in->make->is_too_large || in->depth == DOC_MAX_DEPTH) return steps;
+    steps.items = ARENA_NEW(job->memory, step, item_count(list));
+    in->depth++;
+    for (uint32_t i = 0; i < item_count(list) && !load_lacks_memory(job); i++) {
+        doc_node *written = item_at(list, i);
+        step *item = &steps.items[steps.count++];
+        *item = (step){.owner = in->owner, .where = written->where};
+        item->name = name_step(job->memory, &in->names, written);
+        item->path = is_path_name(in, item->name)
+                         ? arena_format(job->memory, "%s.steps.%s", in->owner->path, item->name)
+                         : arena_format(job->memory, "%s.%s.%u", path, key, i);
+        if (item->path) build_step(in, item, written, are_branches);
+    }
+    in->depth--;
+    return steps;
+}
+
+void build_handler_steps(builder *make, endpoint *owner, section own, section cleanup,
+                         const char *cleanup_path) {
+    handler_builder in = {.make = make, .owner = owner};
+    owner->steps = build_list(&in, given(own, "steps"), owner->path, "steps", false);
+    in.in_cleanup = true;
+    if (owner->cleanup)
+        owner->cleanup->steps =
+            build_list(&in, given(cleanup, "steps"), cleanup_path, "steps", false);
+}

@@ -1,0 +1,190 @@
+/* The key table: the top level, services, faults and workloads. */
+#include "scenario/keys.h"
+
+static const char *fault_word(unsigned index) {
+    return fault_kind_name(index);
+}
+
+static const char *check_word(unsigned index) {
+    return check_kind_name(index);
+}
+
+static const char *outcome_word(unsigned index) {
+    return index < RETRYSIM_UNANSWERED ? retrysim_outcome_name(index) : NULL;
+}
+
+/* clang-format off */
+static const form interval_form = {PAIR_OF(&limit_form)};
+static const form free_form = {.is_free = true};
+static const form settings_form = {.noun = "setting", .entry = &free_form};
+static const form expect_form = {.noun = "expectation", .entry = &free_form};
+
+static const form cleanup_form = {
+    .noun = "cleanup", .scalars = SCALAR_OFF,
+    KEYS(KEY("budget", &limit_form, "Its own budget, which replaces every other."),
+         KEY("when", LIST_OF(FORM(.word_at = outcome_word), 1),
+             "The handler's outcomes after which it runs. Default `failed`."),
+         KEY("steps", &steps_form, "What it does.", .needed = ALWAYS))};
+
+static const form dedupe_form = {
+    .noun = "dedupe", .scalars = SCALAR_BOOL,
+    KEYS(KEY("ttl", &limit_form, "How long a record is kept. Default `forever`."),
+         KEY("in_flight", ONE_OF("wait", "reject", "run"),
+             "What a request does while another is running under its key."),
+         KEY("atomic", &flag_form, "Each commit is recorded in the same instant. Default true."),
+         KEY("errors", ONE_OF("forget", "replay"), "Whether replies other than success are kept."),
+         KEY("scope", ONE_OF("shared", "replica"), "Who sees the records."),
+         KEY("lease", &duration_form,
+             "The in-flight mark lasts this long, whatever becomes of its handler."))};
+
+static const form contention_form = {
+    .noun = "contention", .scalars = SCALAR_OFF,
+    KEYS(KEY("above", FORM(COUNT(0, MAX_COUNT)), "Running handlers that cost nothing. Default 1."),
+         KEY("factor", &number_form, "With more, work takes this many times as long. Default 1."),
+         KEY("per_extra", FORM(.scalars = SCALAR_RATIO, .most = MAX_COUNT),
+             "Added to the factor for each handler more."))};
+
+#define HANDLER_KEYS                                                                               \
+    KEY("steps", &steps_form, "What a request does."),                                             \
+    KEY("budget", &limit_form, "Time for a whole handler, from the request's arrival."),           \
+    KEY("abort_on", LIST_OF(ONE_OF("deadline", "cancel"), 0), "What stops a handler early."),      \
+    KEY("kill_after", &limit_form, "The handler is killed this long after arrival."),              \
+    KEY("cleanup", &cleanup_form, "Steps that run after the reply.")
+
+const form endpoint_form = {.noun = "endpoint", .merges = true, KEYS(HANDLER_KEYS)};
+
+const form service_form = {
+    .noun = "service", .merges = true,
+    KEYS(HANDLER_KEYS,
+         KEY("endpoints", FORM(.noun = "endpoint", .entry = &endpoint_form, .merges = true),
+             "Named handlers, called as SERVICE/NAME, which share the workers.", .rival = "steps"),
+         KEY("dedupe", &dedupe_form, "Remember idempotency keys."),
+         KEY("lookup_lag", &duration_form, "A status lookup sees only what is at least this old."),
+         KEY("workers", FORM(COUNT(1, MAX_COUNT), WORDS("unlimited")),
+             "Handlers that one replica runs at once."),
+         KEY("queue", FORM(COUNT(0, MAX_COUNT), WORDS("unlimited")),
+             "Requests that may wait at one replica."),
+         KEY("queue_order", ONE_OF("fifo", "lifo"), "Which waiting request is next."),
+         KEY("replicas", FORM(COUNT(1, MAX_REPLICAS)), "Default 1."),
+         KEY("balance", ONE_OF("round_robin", "random"), "How a request picks its replica."),
+         KEY("latency", &distribution_form, "One-way time to and from this service."),
+         KEY("local", &flag_form, "An in-process layer: no latency, and no faults from `check`."),
+         KEY("clock", ONE_OF("monotonic", "wall"), "`clock_jump` moves a wall clock."),
+         KEY("contention", &contention_form, "Work slows as more handlers run."),
+         KEY("passthrough", &passthrough_form, "The default of this service's calls."))};
+
+#define ON_REQUESTS .kinds = ~BIT(FAULT_CLOCK_JUMP)
+#define ANSWERS (BIT(FAULT_ERROR) | BIT(FAULT_FAIL) | BIT(FAULT_THROTTLE))
+#define MOVES (BIT(FAULT_DELAY_RESPONSE) | BIT(FAULT_SLOW_CONNECT) | BIT(FAULT_CLOCK_JUMP))
+#define NEEDED_BY(kind) ONLY(kind), .needed = BIT(kind)
+const form fault_form = {
+    .noun = "fault",
+    KEYS(KEY("kind", FORM(.word_at = fault_word), "What happens.", .needed = ALWAYS),
+         KEY("at", &name_form, "SERVICE, or SERVICE/ENDPOINT.", .needed = ALWAYS),
+         KEY("from", &name_form, "Only requests from this service.", ON_REQUESTS),
+         KEY("replica", FORM(COUNT(1, MAX_REPLICAS)), "Only this replica, from 1.", ON_REQUESTS),
+         KEY("nth", LIST_OF(FORM(COUNT(1, INT64_MAX)), 1), "Only these matching requests, from 1.",
+             ON_REQUESTS),
+         KEY("probability", &share_form, "Only this share of the requests.", ON_REQUESTS),
+         KEY("during", &interval_form, "Only from START to just before END.", ON_REQUESTS),
+         KEY("sticky", &flag_form, "Once it has fired, it hits every later matching request."),
+         KEY("by", FORM(.scalars = SCALAR_SIGNED_DURATION), "The delay, or the clock's jump.",
+             .kinds = MOVES | BIT(FAULT_DELAY_REQUEST) | BIT(FAULT_DUPLICATE_REQUEST),
+             .needed = MOVES),
+         KEY("for", &limit_form, "How long the hang or the drip lasts.",
+             .kinds = BIT(FAULT_HANG) | BIT(FAULT_DRIP), .needed = BIT(FAULT_DRIP)),
+         KEY("every", &period_form, "The time between the bytes of a drip.", NEEDED_BY(FAULT_DRIP)),
+         KEY("before", &name_form, "The step, by name or index from 0.", ONLY(FAULT_HANG)),
+         KEY("after", &name_form, "The step, by name or index from 0.", ONLY(FAULT_CRASH)),
+         KEY("down", &limit_form, "How long the replica stays down.", ONLY(FAULT_CRASH)),
+         KEY("factor", &number_form, "Work takes this many times as long.", NEEDED_BY(FAULT_SLOW)),
+         KEY("time", &duration_form, "When the clock jumps.", NEEDED_BY(FAULT_CLOCK_JUMP)),
+         KEY("retry_after", &duration_form, "The wait that the reply asks for.", .kinds = ANSWERS),
+         KEY("status", &status_form, "The status of the reply.",
+             .kinds = ANSWERS | BIT(FAULT_ERROR_AFTER_COMMIT)))};
+
+const form phase_form = {
+    .noun = "phase",
+    KEYS(KEY("for", FORM(.scalars = SCALAR_DURATION, .least = 1, NO_LIMIT), "How long it lasts.",
+             .needed = ALWAYS),
+         KEY("rate", &rate_form, "Operations started, such as 100/s.", .needed = ALWAYS))};
+
+const form workload_form = {
+    .noun = "workload",
+    KEYS(KEY("rate", &rate_form, "Operations started, such as 100/s.", PICKS(WORKLOAD_OPEN)),
+         KEY("phases", LIST_OF(&phase_form, 1), "Rates, one after another.", PICKS(WRITTEN_PHASES)),
+         KEY("users", FORM(COUNT(1, MAX_AT_ONCE)), "A closed loop of this many users.",
+             PICKS(WORKLOAD_CLOSED)),
+         KEY("trace", &series_form, "Arrival times, from a CSV file.", PICKS(WORKLOAD_TRACE)),
+         KEY("burst", FORM(COUNT(1, MAX_AT_ONCE)), "This many operations, all at time 0.",
+             PICKS(WORKLOAD_BURST)),
+         KEY("arrivals", ONE_OF("poisson", "even"), "How operations are spaced.",
+             .kinds = BIT(WORKLOAD_OPEN) | BIT(WRITTEN_PHASES)),
+         KEY("operations", FORM(COUNT(1, INT64_MAX)), "Start no more than this many.",
+             .kinds = ~BIT(WORKLOAD_BURST)),
+         KEY("duration", &period_form, "Start none from this time on.",
+             .kinds = BIT(WORKLOAD_OPEN) | BIT(WORKLOAD_CLOSED)),
+         KEY("think", &distribution_form, "A user's pause after an answer.", ONLY(WORKLOAD_CLOSED)),
+         KEY("entry", &name_form, "Where operations start. Default: the first service."))};
+
+static const form invariants_form = {
+    .noun = "list of invariants", .merges = true,
+    KEYS(KEY("no_duplicate_effects", &flag_form, "No effect is made twice. On."),
+         KEY("no_attempt_at_zero_budget", &flag_form, "No attempt starts with no time left. On."),
+         KEY("within_budget", &flag_form, "Whatever declares a budget ends within it. On."),
+         KEY("honest_outcome", &flag_form, "The answer agrees with the effects. On."),
+         KEY("degraded_is_labelled", &flag_form, "No fallback passes for success. On."),
+         KEY("always_answers", &flag_form, "Every operation is answered. On."),
+         KEY("recovery_is_bounded", &flag_form, "Cleanups and reconciliations have budgets. On."),
+         KEY("timeout_fits_budget", &flag_form, "No grant is longer than what is truly left."),
+         KEY("no_orphan_work", &flag_form, "Nothing starts for a caller that has given up."),
+         KEY("max_requests", FORM(.scalars = SCALAR_COUNT | SCALAR_OFF, .most = INT64_MAX),
+             "The most requests that one operation sends to one service."),
+         KEY("all_or_nothing", FORM(.scalars = SCALAR_OFF, .item = &name_form, .least_items = 2),
+             "These effects all stand, or none does."),
+         KEY("recovers_within", FORM(.scalars = SCALAR_DURATION | SCALAR_OFF),
+             "The system recovers this soon after the faults end."))};
+
+static const form check_form = {
+    .noun = "check", .merges = true,
+    KEYS(KEY("max_faults", FORM(COUNT(0, MAX_COUNT), WORDS("all")), "Default 2."),
+         KEY("kinds", LIST_OF(FORM(.word_at = check_word), 1), "The faults to try."),
+         KEY("at", LIST_OF(&name_form, 1), "The services or endpoints to try them at."))};
+
+static const form double_click_form = {
+    .noun = "double click", .scalars = SCALAR_DURATION | SCALAR_OFF, .scalar_key = "after",
+    KEYS(KEY("after", &duration_form, "The time between the two.", .needed = ALWAYS),
+         KEY("key", &flag_form, "Both carry the same idempotency key."))};
+
+const form variant_form = {
+    .noun = "variant",
+    KEYS(KEY("about", &text_form, "What it changes, and why."),
+         KEY("set", &settings_form, "Paths and their new values. `null` removes a key."),
+         KEY("expect", &expect_form, "In place of the scenario's own."))};
+
+const form scenario_form = {
+    .noun = "scenario", .merges = true,
+    KEYS(KEY("version", FORM(COUNT(1, LANGUAGE_VERSION)), "Of the scenario language. Default 1."),
+         KEY("name", &name_form, "Default: the file's name."),
+         KEY("about", &text_form, "What the scenario shows."),
+         KEY("include", LIST_OF(FORM(.scalars = SCALAR_FILE), 0),
+             "Scenario files to build on, relative to this one."),
+         KEY("set", &settings_form, "Changes to what is included, by path."),
+         KEY("seed", FORM(COUNT(0, UINT64_MAX)), "Decides every random draw. Default 1."),
+         KEY("latency", &distribution_form, "One-way time between services. Default 0."),
+         KEY("services", FORM(.noun = "service", .entry = &service_form, .merges = true),
+             "The system. Operations start at the first.", .needed = ALWAYS),
+         KEY("workload", LIST_OF(&workload_form, 0), "Many operations, in place of one."),
+         KEY("double_click", &double_click_form, "Each operation is submitted twice."),
+         KEY("faults", FORM(.item = &fault_form, .wraps = true, .most_items = MAX_FAULTS),
+             "What goes wrong in a run."),
+         KEY("invariants", &invariants_form, "The promises that are judged."),
+         KEY("windows", FORM(.noun = "window", .entry = &interval_form, .merges = true),
+             "Spans of time, [START, END], that are reported on their own."),
+         KEY("check", &check_form, "What `retrysim check` tries."),
+         KEY("expect", &expect_form, "Paths of the JSON report, each with a value or {min, max}."),
+         KEY("permitted", LIST_OF(&text_form, 0),
+             "In a rubric: the paths that a solution may change. `*` matches one part."),
+         KEY("variants", FORM(.noun = "variant", .entry = &variant_form),
+             "Named changes to this scenario."))};
+/* clang-format on */

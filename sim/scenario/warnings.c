@@ -1,0 +1,182 @@
+/* Settings that cannot act, given what can reach their handler. Each warning must be certain: what
+ * merely looks unwise is for `explain`. */
+#include "scenario/build.h"
+
+/* What some request to an endpoint can bring with it. */
+typedef struct arrivals {
+    bool any, key, deadline, cancel;
+    const step *caller;
+} arrivals;
+
+static bool knows_deadline(const step_source *from, const endpoint *owner, const arrivals *all) {
+    if (from->in_cleanup) return owner->cleanup->budget != TIME_NEVER;
+    return owner->budget != TIME_NEVER || all[owner->index].deadline;
+}
+
+static void note_call(const step *item, arrivals *all) {
+    const call_spec *call = item->call;
+    arrivals *callee = &all[call->target->index];
+    callee->any = true;
+    callee->caller = item;
+    callee->key |= call->key == KEY_FORWARD ? all[item->owner->index].key : call->key != KEY_NONE;
+    callee->deadline |= call->propagate != PROPAGATE_NOTHING;
+    callee->cancel |= call->cancel;
+}
+
+static arrivals *trace_arrivals(builder *make) {
+    const model *scenario = make->scenario;
+    arrivals *all = ARENA_NEW(make->job->scratch, arrivals, scenario->endpoint_count);
+    if (!all) return NULL;
+    arrivals operation = {.any = true, .key = scenario->double_click_has_key};
+    all[0] = operation;
+    for (uint32_t i = 0; i < scenario->workload_count; i++)
+        all[scenario->workloads[i].entry->index] = operation;
+    for (uint32_t i = scenario->endpoint_count; i-- > 0;) {
+        uint32_t index = scenario->callees_first[i]->index;
+        for (uint32_t j = make->first_steps[index]; j < make->first_steps[index + 1]; j++)
+            if (scenario->steps[j]->call && all[index].any) note_call(scenario->steps[j], all);
+    }
+    return all;
+}
+
+static void warn_if(bool is_idle, section keys, const char *key, const char *why) {
+    if (is_idle && get_flag(keys, key, false))
+        load_warning(keys.job, key_origin(keys, key), "`%s` does nothing: %s", key, why);
+}
+
+static void warn_of_call(const step *item, const step_source *from, const arrivals *all) {
+    static const char *const for_retries[] = {"backoff", "retry_on", "retry_budget", "retry_after"};
+    const call_spec *call = item->call;
+    section keys = from->keys;
+    if (call->key == KEY_FORWARD && !all[item->owner->index].key)
+        load_warning(keys.job, key_origin(keys, "key"),
+                     "`key: forward` sends no key: no request to `%s` carries one",
+                     item->owner->full_name);
+    warn_if(!call->derived.is_write, keys, "reconcile",
+            "this call reaches no `commit`, so it is a read and is never `unknown`");
+    if (from->has_preset) return;
+
+    bool no_deadline = !knows_deadline(from, item->owner, all);
+    if (no_deadline && call->timing.budget_share >= 0)
+        load_warning(keys.job, key_origin(keys, "budget"),
+                     "this `budget` is no limit: it is a share of a deadline, and `%s` knows none",
+                     item->owner->full_name);
+    warn_if(no_deadline && call->timing.reserve, keys, "reserve", "this handler knows no deadline");
+    bool tries_once = call->attempts == 1 && !given(keys, "attempts") && !given(keys, "retries");
+    for (size_t i = 0; i < sizeof for_retries / sizeof for_retries[0]; i++)
+        warn_if(tries_once, keys, for_retries[i], "the call has one attempt; set `attempts`");
+    warn_if(call->target->service->replicas == 1, keys, "eject", "the callee has one replica");
+}
+
+static void warn_of_uncommitted(builder *make, const step *item, const bool *is_committed) {
+    if (!item->effect || is_committed[item->effect->index]) return;
+    nearest_word search = {.typed = item->effect->name};
+    if (load_may_suggest(make->job))
+        for (uint32_t i = 0; i < make->scenario->effect_count; i++)
+            if (is_committed[i]) nearest_offer(&search, make->scenario->effects[i]->name);
+    load_warning(make->job, item->where, "no step commits `%s`%s", item->effect->name,
+                 nearest_suggestion(&search).text);
+}
+
+/* A service's cleanup has a copy at each endpoint, and one of the others may be able to act. */
+static bool is_shared(const builder *make, const step *item) {
+    return make->step_sources[item->index].in_cleanup && item->owner->service->endpoint_count > 1 &&
+           !given(make->endpoint_keys[item->owner->index], "cleanup");
+}
+
+static void warn_of_steps(builder *make, const arrivals *all) {
+    const model *scenario = make->scenario;
+    bool *is_committed = ARENA_NEW(make->job->scratch, bool, scenario->effect_count);
+    if (!is_committed) return;
+    for (uint32_t i = 0; i < scenario->step_count; i++)
+        if (scenario->steps[i]->kind == STEP_COMMIT)
+            is_committed[scenario->steps[i]->effect->index] = true;
+    for (uint32_t i = 0; i < scenario->step_count; i++) {
+        const step *item = scenario->steps[i];
+        const step_source *from = &make->step_sources[i];
+        if (!all[item->owner->index].any) continue;
+        warn_of_uncommitted(make, item, is_committed);
+        if (is_shared(make, item)) continue;
+        if (item->call) warn_of_call(item, from, all);
+        warn_if(!knows_deadline(from, item->owner, all), from->keys, "guard",
+                "this handler knows no deadline");
+    }
+}
+
+static void warn_of_aborts(section keys, arrivals reach) {
+    uint32_t aborts = get_words(keys, "abort_on", 0);
+    if (reach.any && (aborts & BIT(0)) && !reach.deadline)
+        load_warning(keys.job, key_origin(keys, "abort_on"),
+                     "`abort_on: deadline` does nothing: there is no `budget` here, and no caller "
+                     "has `propagate`");
+    if (reach.any && (aborts & BIT(1)) && !reach.cancel)
+        load_warning(keys.job, key_origin(keys, "abort_on"),
+                     "`abort_on: cancel` does nothing: no caller has `cancel: true`");
+}
+
+static void warn_of_service(builder *make, const service *each, const arrivals *all) {
+    section keys = make->service_keys[each->index];
+    arrivals reach = {0};
+    for (uint32_t i = 0; i < each->endpoint_count; i++) {
+        const endpoint *handler = &each->endpoints[i];
+        arrivals own = all[handler->index];
+        own.deadline |= handler->budget != TIME_NEVER;
+        if (handler->name) warn_of_aborts(make->endpoint_keys[handler->index], own);
+        reach = (arrivals){reach.any || own.any, reach.key || own.key,
+                           reach.deadline || own.deadline, reach.cancel || own.cancel, NULL};
+    }
+    if (!reach.any) return;
+    warn_of_aborts(keys, reach);
+    warn_if(!reach.key, keys, "dedupe", "no request that arrives here carries a `key`");
+    warn_if(each->lookup_lag && !each->derived.is_looked_up, keys, "lookup_lag",
+            "no call to this service has `reconcile`");
+    warn_if(each->local, keys, "latency", "a `local` service is reached with none");
+    const char *no_waiting = "nothing waits while `workers` is unlimited";
+    warn_if(each->workers == UNLIMITED && each->queue != UNLIMITED, keys, "queue", no_waiting);
+    warn_if(each->workers == UNLIMITED && each->lifo, keys, "queue_order", no_waiting);
+    warn_if(each->contention && each->contention->above >= each->workers, keys, "contention",
+            "`workers` never lets more than `above` handlers run");
+}
+
+/* Services listed callee first would have the scenario test the callee alone, and pass. */
+static void warn_of_entry(builder *make, const arrivals *all) {
+    const model *scenario = make->scenario;
+    for (uint32_t i = 0; i < scenario->derived.call_count; i++) {
+        const step *item = scenario->derived.calls[i];
+        if (item->call->target->service->index || !item->owner->service->index ||
+            all[item->owner->index].any)
+            continue;
+        load_warning(make->job, item->owner->service->where,
+                     "`%s` never runs: operations start at the first service, `%s`; list the "
+                     "caller first",
+                     item->owner->service->name, scenario->services[0].name);
+        return;
+    }
+}
+
+static void warn_of_check(builder *make, const arrivals *all) {
+    const model *scenario = make->scenario;
+    if (!scenario->check.at) return;
+    for (uint32_t i = 0; i < scenario->endpoint_count; i++)
+        if (scenario->check.at[i] && all[i].caller && !scenario->endpoints[i]->service->local)
+            return;
+    load_warning(make->job, key_origin(get_section(make->top, "check"), "at"),
+                 "`check` can place no fault: each service in `at` is `local` or is never called");
+}
+
+void warn_of_idle_settings(builder *make) {
+    const model *scenario = make->scenario;
+    const arrivals *all = trace_arrivals(make);
+    if (!all) return;
+    warn_of_entry(make, all);
+    warn_of_steps(make, all);
+    warn_of_check(make, all);
+    for (uint32_t i = 0; i < scenario->service_count; i++)
+        warn_of_service(make, &scenario->services[i], all);
+    for (uint32_t i = 0; i < scenario->fault_count; i++) {
+        const fault *each = &scenario->faults[i];
+        if (each->sticky && (each->kind == FAULT_PARTITION || each->kind == FAULT_CLOCK_JUMP))
+            load_warning(make->job, each->where, "`sticky` does nothing on a `%s`",
+                         fault_kind_name(each->kind));
+    }
+}
