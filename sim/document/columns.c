@@ -26,9 +26,9 @@ static bool is_one_of(const char *word, const char *const *words) {
 }
 
 bool csv_is_summary(const csv_row *row) {
-    static const char *const labels[] = {"total",   "total:", "totals", "grand total", "subtotal",
-                                         "sum",     "mean",   "avg",    "average",     "median",
-                                         "minimum", "maximum", "min",   "max",         NULL};
+    static const char *const labels[] = {"total",   "total:",  "totals", "grand total", "subtotal",
+                                         "sum",     "mean",    "avg",    "average",     "median",
+                                         "minimum", "maximum", "min",    "max",         NULL};
     return row->cells[0][0] > '9' && is_one_of(row->cells[0], labels);
 }
 
@@ -66,7 +66,8 @@ static const char *usual_shape(const preview *view) {
     const char *usual = NULL;
     for (uint32_t i = 0, most = 0; i < view->count; i++) {
         uint32_t alike = 0;
-        for (uint32_t j = 0; j < view->count; j++) alike += !strcmp(view->shapes[i], view->shapes[j]);
+        for (uint32_t j = 0; j < view->count; j++)
+            alike += !strcmp(view->shapes[i], view->shapes[j]);
         if (alike < most || !strpbrk(view->shapes[i], (const char[]){FIGURE, INSTANT, 0})) continue;
         most = alike;
         usual = view->shapes[i];
@@ -114,23 +115,24 @@ static nanos unit_in(const char *header) {
     bool has_brackets = strpbrk(header, "([") != NULL;
     while (next_word(&header, word)) memcpy(last, word, sizeof last);
     nanos unit = duration_unit(last);
-    return unit > SECOND && strlen(last) <= 4 && !has_brackets && last[strlen(last) - 1] != 's' ? 0
-                                                                                                : unit;
+    return unit > SECOND && strlen(last) <= 4 && !has_brackets && last[strlen(last) - 1] != 's'
+               ? 0
+               : unit;
 }
 
 /* How likely a column is to be the one: 0 for not at all. */
 static int rank_column(series_kind kind, char shape, const char *header, const char *cell) {
     static const char *const lengths[] = {"latency", "duration", "elapsed", "response",
                                           "took",    "rtt",      NULL};
-    static const char *const starts[] = {"timestamp", "ts",      "start", "started", "arrival",
-                                         "arrived",   "offset",  "epoch", "at",      NULL};
+    static const char *const starts[] = {"timestamp", "ts",     "start", "started", "arrival",
+                                         "arrived",   "offset", "epoch", "at",      NULL};
     static const char *const times[] = {"time", "t", NULL};
     nanos value;
     bool has_unit = unit_in(header) || (!parse_duration(cell, &value) && value);
     if (shape == WORD) return 0;
     if (kind == SERIES_ARRIVALS)
-        return has_word(header, starts) ? 4 + (shape == INSTANT)
-               : shape == INSTANT       ? 4
+        return has_word(header, starts)    ? 4 + (shape == INSTANT)
+               : shape == INSTANT          ? 4
                : has_word(header, lengths) ? 1
                                            : 2 + (has_unit || has_word(header, times));
     if (has_word(header, lengths)) return 4;
@@ -200,9 +202,10 @@ bool csv_find_layout(arena *memory, const csv_file *file, const csv_request *req
     if (!csv_each_row(file, keep_row, &view) || memory->failed) return false;
     const char *usual = usual_shape(&view);
     if (!usual) {
-        diagnose_error(file->found, view.count ? view.rows[view.count - 1]->where
-                                               : (origin){file->name, 1, 1},
-                       "found no %s", request->kind == SERIES_ARRIVALS
+        diagnose_error(file->found,
+                       view.count ? view.rows[view.count - 1]->where : (origin){file->name, 1, 1},
+                       "found no %s",
+                       request->kind == SERIES_ARRIVALS
                            ? "arrival times, such as 2027-01-02T14:00:00.5Z or 1.5s"
                            : "durations, such as 12.5ms");
         return false;

@@ -7,7 +7,8 @@
 #include "document/words.h"
 
 #define DIGITS "0123456789"
-#define YEAR_2001 INT64_C(1000000000) /* in seconds; no trace is that long, so it is a timestamp */
+#define YEAR_2001 INT64_C(1000000000) /* in seconds; no trace is that long, so it is a timestamp   \
+                                       */
 #define HALF_A_DAY (43200 * SECOND)
 
 enum { MOST_ERRORS = 5 };
@@ -214,7 +215,8 @@ static bool open_file(arena *scratch, series_reader *in) {
 
 static bool read_column(arena *memory, arena *scratch, series_reader *in) {
     diagnostics *found = in->file.found;
-    if (!open_file(scratch, in) || !csv_find_layout(scratch, &in->file, &in->request, &in->layout) ||
+    if (!open_file(scratch, in) ||
+        !csv_find_layout(scratch, &in->file, &in->request, &in->layout) ||
         !csv_each_row(&in->file, survey_row, in) || in->rows > in->request.most)
         return false;
     if (!in->rows) {

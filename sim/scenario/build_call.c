@@ -33,7 +33,8 @@ static timing_settings build_timing(section keys) {
 static uint32_t build_attempts(section keys, const endpoint *target) {
     if (get_is(keys, "attempts", "replicas")) return target ? target->service->replicas : 1;
     if (!given(keys, "retries"))
-        return get_count(keys, "attempts", get_flag(keys, "redeliver_after", false) ? UNLIMITED : 1);
+        return get_count(keys, "attempts",
+                         get_flag(keys, "redeliver_after", false) ? UNLIMITED : 1);
     uint32_t retries = get_count(keys, "retries", 0);
     return retries == UNLIMITED ? UNLIMITED : retries + 1;
 }

@@ -41,7 +41,8 @@ static distribution build_percentiles(loader *job, const doc_node *map) {
     for (uint32_t i = 0; i < map->count; i++) {
         if (is_broken(map->items[i])) return (distribution){0};
         written[count] = (written_point){{0, time_of(map->items[i], 0)}, map->keys[i]};
-        count += map->items[i]->text && percentile_share(doc_key(map, i), &written[count].point.share);
+        count +=
+            map->items[i]->text && percentile_share(doc_key(map, i), &written[count].point.share);
     }
     qsort(written, count, sizeof *written, by_share);
     if (!count || written[count - 1].point.share == 0)

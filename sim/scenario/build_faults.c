@@ -80,7 +80,8 @@ static void build_times(fault *out, section keys) {
     if (is_held && !mentions(keys, "during"))
         load_error(keys.job, out->where, "this delay_request fault needs `by`, or `during`");
     if (out->by < 0 && out->kind != FAULT_CLOCK_JUMP)
-        load_error(keys.job, key_origin(keys, "by"), "`by` is negative, and only a clock goes back");
+        load_error(keys.job, key_origin(keys, "by"),
+                   "`by` is negative, and only a clock goes back");
     if (out->kind == FAULT_HANG && given(keys, "for") && out->duration == TIME_NEVER &&
         out->end != TIME_NEVER)
         load_error(keys.job, key_origin(keys, "for"),

@@ -4,7 +4,8 @@
 #include "scenario/series.h"
 
 static phase build_phase(section keys, const char *duration_key) {
-    phase out = {.duration = get_time(keys, duration_key, TIME_NEVER), .count = 1, .period = SECOND};
+    phase out = {
+        .duration = get_time(keys, duration_key, TIME_NEVER), .count = 1, .period = SECOND};
     parse_rate(get_text(keys, "rate"), &out.count, &out.period);
     return out;
 }

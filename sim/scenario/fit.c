@@ -43,7 +43,8 @@ static nanos value_at(const distribution *shape, double share) {
 }
 
 static distribution own_time(const fitter *fit) {
-    return (distribution){.kind = DISTRIBUTION_PERCENTILES, .count = fit->count, .points = fit->own};
+    return (distribution){
+        .kind = DISTRIBUTION_PERCENTILES, .count = fit->count, .points = fit->own};
 }
 
 /* Adds points along the tail, so that straight lines follow the whole distribution. */

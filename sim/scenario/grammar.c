@@ -61,7 +61,7 @@ static const char *check_count(arena *memory, const form *shape, const char *str
     uint64_t value = 0;
     const char *problem = parse_count(string, &value);
     if (problem) return problem;
-    return out_of_range(memory, shape, value < shape->least, value > shape->most);
+    return out_of_range(memory, shape, value<shape->least, value> shape->most);
 }
 
 static const char *check_number(arena *memory, const form *shape, scalar_type type,
@@ -73,7 +73,7 @@ static const char *check_number(arena *memory, const form *shape, scalar_type ty
                                                  : parse_rate(string, &value, &period);
     if (problem || value < 0) return problem ? problem : "is negative";
     value *= (double)SECOND / (double)period;
-    return out_of_range(memory, shape, value < (double)shape->least, value > (double)shape->most);
+    return out_of_range(memory, shape, value<(double)shape->least, value>(double) shape->most);
 }
 
 const char *form_check_scalar(arena *memory, const form *shape, scalar_type type,

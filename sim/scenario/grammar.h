@@ -72,10 +72,10 @@ struct form {
     uint32_t least_items, most_items; /* 0 for no most */
     bool wraps;                       /* one item may stand for the list */
 
-    const keyword *keys; /* ends with a NULL name */
-    const form *entry;   /* of a mapping whose keys are the user's own names */
-    bool is_percentiles; /* its keys are p50, p99 and so on */
-    bool merges;         /* over an included or a preset's mapping, key by key */
+    const keyword *keys;               /* ends with a NULL name */
+    const form *entry;                 /* of a mapping whose keys are the user's own names */
+    bool is_percentiles;               /* its keys are p50, p99 and so on */
+    bool merges;                       /* over an included or a preset's mapping, key by key */
     const char *scalar_key, *list_key; /* the key that a bare scalar, or a bare list, stands for */
     const char *scalar_implies[2];     /* and a key and value that come with that scalar */
 };

@@ -10,7 +10,8 @@
 #define FORM(...) (&(const form){__VA_ARGS__})
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 #define KEYS(...) .keys = ((const keyword[]){__VA_ARGS__, {.name = NULL}})
-#define KEY(key, shape, ...) {.name = (key), .form = (shape), .about = __VA_ARGS__}
+#define KEY(key, shape, ...)                                                                       \
+    { .name = (key), .form = (shape), .about = __VA_ARGS__ }
 #define ONE_OF(...) FORM(WORDS(__VA_ARGS__))
 #define LIST_OF(shape, least) FORM(.item = (shape), .least_items = (least), .wraps = true)
 #define PAIR_OF(shape) .item = (shape), .least_items = 2, .most_items = 2

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct timed_endpoint {
-    bool is_needed; /* some observed handler calls it, however indirectly */
+    bool is_needed;       /* some observed handler calls it, however indirectly */
     uint64_t fingerprint; /* of all that its time depends on */
     distribution time;
 } timed_endpoint;

@@ -214,7 +214,8 @@ static doc_node *open_child(walk *at, const char *part) {
     if (!wants_list && doc_is(child, DOC_MAP)) return child;
     if (!wants_list && !at->shape->keys && !at->shape->entry) {
         load_error(at->job, at->where, "`%.*s` has no key `%.100s`: it takes %s", SO_FAR(at), part,
-                   at->shape->is_free ? "a whole value" : form_describe(at->job->scratch, at->shape));
+                   at->shape->is_free ? "a whole value"
+                                      : form_describe(at->job->scratch, at->shape));
         return NULL;
     }
 

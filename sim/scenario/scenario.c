@@ -19,7 +19,8 @@ typedef struct loading {
 static bool begin(loading *load, source *parent, retrysim_scenario **out,
                   retrysim_messages *messages) {
     *out = NULL;
-    *load = (loading){.found.messages = messages, .earlier_messages = messages ? messages->count : 0};
+    *load =
+        (loading){.found.messages = messages, .earlier_messages = messages ? messages->count : 0};
     load->scenario = calloc(1, sizeof *load->scenario);
     source *shared = load->scenario ? source_open(parent) : NULL;
     if (!shared) {
@@ -116,9 +117,9 @@ static void sort_messages(retrysim_messages *messages, size_t first) {
     for (size_t i = first; i < messages->count; i++) {
         retrysim_message next = messages->items[i], *items = messages->items;
         size_t twin = first;
-        while (twin < kept && !(same_file(&items[twin], &next) && items[twin].line == next.line &&
-                                items[twin].column == next.column &&
-                                strcmp(items[twin].text, next.text) == 0))
+        while (twin < kept &&
+               !(same_file(&items[twin], &next) && items[twin].line == next.line &&
+                 items[twin].column == next.column && strcmp(items[twin].text, next.text) == 0))
             twin++;
         if (twin < kept) {
             free((void *)next.text);
@@ -220,7 +221,8 @@ retrysim_status retrysim_scenario_derive(const retrysim_scenario *base,
 
 retrysim_status retrysim_scenario_set(retrysim_scenario **scenario, const char *path,
                                       const char *value, retrysim_messages *messages) {
-    retrysim_overrides overrides = {.settings = &(retrysim_setting){path, value}, .setting_count = 1};
+    retrysim_overrides overrides = {.settings = &(retrysim_setting){path, value},
+                                    .setting_count = 1};
     retrysim_scenario *changed;
     retrysim_status status = retrysim_scenario_derive(*scenario, &overrides, &changed, messages);
     if (status != RETRYSIM_OK) return status;

@@ -159,7 +159,8 @@ retrysim_status retrysim_schema_write(retrysim_sink sink) {
     put(&writer, root, "definitions", writer.definitions);
 
     text out = {.sink = sink};
-    if (!writer.failed) writer.failed = json_dump_callback(root, add_json, &out, JSON_INDENT(2)) != 0;
+    if (!writer.failed)
+        writer.failed = json_dump_callback(root, add_json, &out, JSON_INDENT(2)) != 0;
     if (!writer.failed) text_add(&out, "\n");
     json_decref(root);
     retrysim_status status = text_finish(&out);

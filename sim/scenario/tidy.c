@@ -84,7 +84,8 @@ static doc_node *tidy_scalar(loader *job, const doc_node *value, const form *sha
 
 static bool has_right_length(loader *job, const doc_node *list, const form *shape,
                              const char *label) {
-    if (list->count >= shape->least_items && (!shape->most_items || list->count <= shape->most_items))
+    if (list->count >= shape->least_items &&
+        (!shape->most_items || list->count <= shape->most_items))
         return true;
     if (shape->least_items == shape->most_items)
         load_error(job, list->where, "`%s` takes a list of %u values, not %u", label,
@@ -205,7 +206,8 @@ static doc_node *tidy_keys(loader *job, const doc_node *map, const form *shape) 
 static doc_node *tidy_entries(loader *job, const doc_node *map, const form *shape,
                               const char *label) {
     if (shape->is_percentiles && map->count > MAX_PERCENTILES) {
-        load_error(job, map->where, "`%s` has more than the limit of %d items", label, MAX_PERCENTILES);
+        load_error(job, map->where, "`%s` has more than the limit of %d items", label,
+                   MAX_PERCENTILES);
         return broken(job, map->where);
     }
     doc_node *result = doc_from(doc_map(job->memory), map->where);
