@@ -7,8 +7,9 @@
 #include "document/words.h"
 
 #define DIGITS "0123456789"
-#define YEAR_2001 INT64_C(1000000000) /* in seconds; no trace is that long, so it is a timestamp   \
-                                       */
+#define YEAR_2001                                                                                  \
+    INT64_C(1000000000) /* in seconds; no trace is that long, so it is a timestamp                 \
+                         */
 #define HALF_A_DAY (43200 * SECOND)
 
 enum { MOST_ERRORS = 5 };

@@ -134,8 +134,6 @@ static void warn_of_service(builder *make, const service *each, const arrivals *
     const char *no_waiting = "nothing waits while `workers` is unlimited";
     warn_if(each->workers == UNLIMITED && each->queue != UNLIMITED, keys, "queue", no_waiting);
     warn_if(each->workers == UNLIMITED && each->lifo, keys, "queue_order", no_waiting);
-    warn_if(each->contention && each->contention->above >= each->workers, keys, "contention",
-            "`workers` never lets more than `above` handlers run");
 }
 
 /* Services listed callee first would have the scenario test the callee alone, and pass. */
