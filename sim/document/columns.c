@@ -32,6 +32,11 @@ bool csv_is_summary(const csv_row *row) {
     return row->cells[0][0] > '9' && is_one_of(row->cells[0], labels);
 }
 
+bool csv_is_gap(const char *cell) {
+    static const char *const gaps[] = {"", "nan", "null", "none", "n/a", "na", "#n/a", NULL};
+    return (*cell < '0' || *cell > '9') && is_one_of(cell, gaps);
+}
+
 static char shape_of(const char *cell) {
     timestamp stamp;
     if (parse_timestamp(cell, &stamp)) return INSTANT;
@@ -81,11 +86,20 @@ static bool shares_figures(const char *shape, const char *usual) {
     return false;
 }
 
+/* A gap or a spreadsheet's error is no header. */
+static bool is_failed_value(const doc_node *row) {
+    const char *cell = row->items[0]->text;
+    return row->count == 1 &&
+           (csv_is_gap(cell) || word_equal(cell, "inf") || (*cell == '#' && strchr(cell, '!')));
+}
+
 /* The first row of data. Rows with gaps may come before the first whole one. */
 static uint32_t first_data_row(const preview *view, const char *usual) {
     uint32_t first = 0;
     while (strcmp(view->shapes[first], usual) != 0) first++;
-    while (first && shares_figures(view->shapes[first - 1], usual)) first--;
+    while (first && (shares_figures(view->shapes[first - 1], usual) ||
+                     is_failed_value(view->rows[first - 1])))
+        first--;
     return first;
 }
 
@@ -109,15 +123,13 @@ static bool has_word(const char *header, const char *const *words) {
     return false;
 }
 
-/* A unit comes last, so that "min latency" is not in minutes; nor is "latency min". */
+/* A unit comes last, so "min latency" has none. "latency min" has none either, unless it is in
+ * brackets. */
 static nanos unit_in(const char *header) {
     char word[LONGEST_CELL + 1], last[LONGEST_CELL + 1] = "";
     bool has_brackets = strpbrk(header, "([") != NULL;
     while (next_word(&header, word)) memcpy(last, word, sizeof last);
-    nanos unit = duration_unit(last);
-    return unit > SECOND && strlen(last) <= 4 && !has_brackets && last[strlen(last) - 1] != 's'
-               ? 0
-               : unit;
+    return word_equal(last, "min") && !has_brackets ? 0 : duration_unit(last);
 }
 
 /* How likely a column is to be the one: 0 for not at all. */
@@ -219,5 +231,8 @@ bool csv_find_layout(arena *memory, const csv_file *file, const csv_request *req
         return false;
     out->header = cell_of(header, out->column);
     out->unit = unit_in(out->header);
+    /* A header may take two rows. */
+    if (!out->unit && first > 1 && row->count > 1 && view.rows[first - 2]->count == row->count)
+        out->unit = unit_in(cell_of(view.rows[first - 2], out->column));
     return true;
 }

@@ -20,4 +20,7 @@ bool csv_find_layout(arena *memory, const csv_file *file, const csv_request *req
 /* A spreadsheet's total or average. */
 bool csv_is_summary(const csv_row *row);
 
+/* A cell that stands for no value. */
+bool csv_is_gap(const char *cell);
+
 #endif

@@ -4,7 +4,6 @@
 
 #include "document/columns.h"
 #include "document/values.h"
-#include "document/words.h"
 
 #define DIGITS "0123456789"
 #define YEAR_2001                                                                                  \
@@ -29,16 +28,13 @@ typedef struct series_reader {
     uint32_t count, errors, instants;
 } series_reader;
 
-static bool is_gap(const char *cell) {
-    return word_equal(cell, "") || word_equal(cell, "nan") || word_equal(cell, "null") ||
-           word_equal(cell, "n/a") || word_equal(cell, "na");
-}
-
 /* NULL for a row that is not data. */
 static const char *data_cell(const series_reader *in, const csv_row *row) {
     const char *cell = csv_cell(row, in->layout.column);
     bool is_header = *cell && strcmp(cell, in->layout.header) == 0;
-    return row->line < in->layout.first_line || is_header || csv_is_summary(row) ? NULL : cell;
+    bool is_comment = strncmp(row->cells[0], "# ", 2) == 0;
+    if (row->line < in->layout.first_line || is_header || is_comment) return NULL;
+    return csv_is_summary(row) ? NULL : cell;
 }
 
 /* Whether the mark could only be a thousands separator or only a decimal one is told by the digits
@@ -77,7 +73,7 @@ static bool survey_row(void *context, const csv_row *row) {
     const char *cell = data_cell(in, row);
     timestamp stamp;
     if (!cell) return true;
-    if (is_gap(cell)) {
+    if (csv_is_gap(cell)) {
         if (!in->gaps++) in->first_gap = row->line;
         return true;
     }
@@ -165,7 +161,7 @@ static const char *read_instant(series_reader *in, timestamp stamp, nanos *value
 static bool read_row(void *context, const csv_row *row) {
     series_reader *in = context;
     const char *cell = data_cell(in, row);
-    if (!cell || is_gap(cell)) return true;
+    if (!cell || csv_is_gap(cell)) return true;
     timestamp stamp;
     nanos value = 0;
     const char *problem = parse_timestamp(cell, &stamp) ? read_instant(in, stamp, &value)

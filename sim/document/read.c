@@ -17,6 +17,7 @@ typedef struct reader {
     arena scratch;
     diagnostics *found;
     const char *name, *bytes;
+    size_t length;
     bool has_lines;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -41,8 +42,22 @@ static void explain_bad_bytes(const reader *in) {
                    in->parser.problem_value == 0 ? "found a NUL byte" : in->parser.problem);
 }
 
+static bool line_has(const reader *in, size_t line, const char *part) {
+    size_t length = strlen(part), current = 0;
+    for (size_t i = 0; i + length <= in->length && current <= line; i++) {
+        if (current == line && memcmp(in->bytes + i, part, length) == 0) return true;
+        current += in->bytes[i] == '\n';
+    }
+    return false;
+}
+
 /* Advice for the mistakes whose libyaml messages do not name them. */
-static const char *advice_for(const char *problem) {
+static const char *advice_for(const reader *in) {
+    const char *problem = in->parser.problem;
+    size_t line = in->parser.problem_mark.line;
+    if (line_has(in, line, "```")) return "; remove the Markdown fence around it";
+    if (line_has(in, line, "\u00a0") || (line && line_has(in, line - 1, "\u00a0")))
+        return "; this line or the one before has a no-break space, so retype its spaces";
     if (strstr(problem, "mapping values are not allowed"))
         return "; check the indentation, and put quotes around text that contains `: `";
     if (strstr(problem, "expected key") || strstr(problem, "expected '-'"))
@@ -64,10 +79,9 @@ static void explain_failure(const reader *in) {
     else if (parser->context && in->has_lines)
         diagnose_error(in->found, where, "not valid YAML: %s %s that starts on line %zu%s",
                        parser->problem, parser->context, parser->context_mark.line + 1,
-                       advice_for(parser->problem));
+                       advice_for(in));
     else
-        diagnose_error(in->found, where, "not valid YAML: %s%s", parser->problem,
-                       advice_for(parser->problem));
+        diagnose_error(in->found, where, "not valid YAML: %s%s", parser->problem, advice_for(in));
 }
 
 static bool advance(reader *in) {
@@ -246,7 +260,7 @@ static doc_node *read_documents(arena *memory, const char *bytes, size_t length,
                        DOC_MAX_BYTES >> 20);
         return NULL;
     }
-    reader in = {.memory = memory, .found = found, .has_lines = has_lines};
+    reader in = {.memory = memory, .found = found, .length = length, .has_lines = has_lines};
     in.bytes = length ? bytes : "";
     in.name = name ? arena_string(memory, name) : NULL;
     doc_node *documents = NULL;

@@ -20,17 +20,27 @@ const char *csv_cell(const csv_row *row, uint32_t column) {
     return column < row->width ? row->cells[column] : "";
 }
 
+/* Spreadsheets group digits with no-break spaces, which become plain ones here. */
+static size_t space_at(const char *at, const char *end) {
+    if (end - at >= 2 && memcmp(at, "\u00a0", 2) == 0) return 2;
+    if (end - at >= 3 && memcmp(at, "\u202f", 3) == 0) return 3;
+    return *at == ' ';
+}
+
 static void take_cell(void *bytes, size_t length, void *context) {
     row_reader *in = context;
     if (in->cells == MAX_COLUMNS) return;
-    const char *start = bytes;
-    for (; length && *start == ' '; length--) start++;
-    while (length && start[length - 1] == ' ') length--;
     char *cell = in->row.cells[in->cells++];
-    size_t kept = length < LONGEST_CELL ? length : LONGEST_CELL;
-    if (kept) memcpy(cell, start, kept);
+    size_t kept = 0;
+    for (const char *at = bytes; length && kept < LONGEST_CELL;) {
+        size_t space = space_at(at, at + length), used = space ? space : 1;
+        if (kept || !space) cell[kept++] = (char)(space ? ' ' : *at);
+        at += used;
+        length -= used;
+    }
     /* A cell that is cut short must not pass for a figure. */
-    if (kept < length) cell[kept - 1] = '~';
+    if (length) cell[kept - 1] = '~';
+    while (kept && cell[kept - 1] == ' ') kept--;
     cell[kept] = '\0';
     if (kept) in->row.width = in->cells;
 }
@@ -38,8 +48,7 @@ static void take_cell(void *bytes, size_t length, void *context) {
 static void take_row(int ending, void *context) {
     (void)ending;
     row_reader *in = context;
-    bool is_comment = in->row.cells[0][0] == '#' && (in->row.cells[0][1] || in->row.width == 1);
-    if (in->row.width && !is_comment && !in->is_over) in->is_over = !in->see(in->context, &in->row);
+    if (in->row.width && !in->is_over) in->is_over = !in->see(in->context, &in->row);
     in->cells = in->row.width = in->row.line = 0;
 }
 

@@ -23,8 +23,7 @@ typedef struct csv_file {
 /* Decodes the bytes and finds the separator: a tab, a semicolon, a bar or else a comma. */
 bool csv_open(arena *memory, csv_file *file);
 
-/* Shows `see` each row that is neither empty nor a `#` comment, until it returns false.
- * False after an error. */
+/* Shows `see` each row that is not empty, until it returns false. False after an error. */
 bool csv_each_row(const csv_file *file, bool (*see)(void *context, const csv_row *row),
                   void *context);
 

@@ -69,7 +69,7 @@ static bool scan_clock(const char **at, nanos *time) {
     if (skip_word(at, ".") || skip_word(at, ","))
         for (nanos unit = SECOND / 10; **at >= '0' && **at <= '9'; unit /= 10)
             fraction += (*(*at)++ - '0') * unit;
-    (void)skip_word(at, "\u202f");
+
     if (skip_word(at, "am"))
         hours %= 12;
     else if (skip_word(at, "pm"))

@@ -42,7 +42,7 @@ static void build_windows(builder *make) {
         return;
     }
     claim_cells(make, (uint64_t)all->count * scenario->service_count, all->where,
-                "windows times services");
+                "a count for each window and service would");
     scenario->windows = ARENA_NEW(make->job->memory, window, all->count);
     for (uint32_t i = 0; scenario->windows && i < all->count; i++) {
         window *span = &scenario->windows[scenario->window_count++];

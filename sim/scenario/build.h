@@ -22,7 +22,7 @@ typedef struct builder {
     loader *job;
     model *scenario;
     section top;
-    name_table services, endpoints, effects, rows, first_ids;
+    name_table services, endpoints, effects, rows, first_ids, sequences;
     section *service_keys, *endpoint_keys; /* by index */
     step_source *step_sources;             /* by index */
     observation *observations;             /* by endpoint index; NULL while there are none */

@@ -89,14 +89,20 @@ static distribution build_mix(builder *make, doc_node *list) {
         .kind = DISTRIBUTION_MIX, .count = count, .parts = parts, .cumulative = cumulative};
 }
 
-static distribution build_sequence(builder *make, doc_node *list) {
-    distribution out = {.kind = DISTRIBUTION_SEQUENCE, .count = item_count(list)};
-    distribution *parts = ARENA_NEW(make->job->memory, distribution, out.count);
-    out.counter = make->scenario->sequence_count++;
-    for (uint32_t i = 0; parts && i < out.count; i++)
-        parts[i] = build_distribution(make, item_at(list, i));
-    out.parts = parts;
-    return out;
+/* A service's cleanup is built once for each endpoint, but its sequences count as one. */
+static distribution build_sequence(builder *make, const doc_node *written, doc_node *list) {
+    arena *scratch = make->job->scratch;
+    const char *identity = arena_format(scratch, "%p", (const void *)written);
+    distribution *out = identity ? table_get(&make->sequences, identity) : NULL;
+    if (out) return *out;
+    out = ARENA_NEW(scratch, distribution, 1);
+    distribution *parts = ARENA_NEW(make->job->memory, distribution, item_count(list));
+    if (!out || !parts) return (distribution){0};
+    *out = (distribution){.kind = DISTRIBUTION_SEQUENCE, .count = item_count(list), .parts = parts};
+    out->counter = make->scenario->sequence_count++;
+    for (uint32_t i = 0; i < out->count; i++) parts[i] = build_distribution(make, item_at(list, i));
+    table_put(scratch, &make->sequences, identity, out);
+    return *out;
 }
 
 distribution build_distribution(builder *make, doc_node *value) {
@@ -116,7 +122,7 @@ distribution build_distribution(builder *make, doc_node *value) {
     case WRITTEN_PERCENTILES: return build_percentiles(make->job, given(keys, "percentiles"));
     case WRITTEN_SAMPLES: return build_samples(keys);
     case WRITTEN_MIX: return build_mix(make, given(keys, "mix"));
-    case WRITTEN_SEQUENCE: return build_sequence(make, given(keys, "sequence"));
+    case WRITTEN_SEQUENCE: return build_sequence(make, value, given(keys, "sequence"));
     case WRITTEN_OBSERVED:
         load_error(make->job, value->where, "`observed` can stand only directly under `work`");
         break;

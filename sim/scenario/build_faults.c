@@ -33,7 +33,7 @@ static bool is_selected(const fault *out, uint32_t endpoint_number) {
 
 static void build_positions(builder *make, fault *out, const doc_node *name) {
     uint32_t count = out->at->endpoint_count;
-    if (!claim_cells(make, count, name->where, "faults times endpoints")) return;
+    if (!claim_cells(make, count, name->where, "a step for each fault and endpoint would")) return;
     int32_t *positions = ARENA_NEW(make->job->memory, int32_t, count);
     if (!positions) return;
     out->step_positions = positions;

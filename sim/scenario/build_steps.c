@@ -1,7 +1,6 @@
 /* The steps of one handler, nested ones included. */
 #include <inttypes.h>
 
-#include "document/read.h"
 #include "scenario/build.h"
 
 typedef struct handler_builder {
@@ -184,10 +183,7 @@ static step_list build_list(handler_builder *in, doc_node *list, const char *pat
                             bool are_branches) {
     loader *job = in->make->job;
     step_list steps = {0};
-    if (in->depth == DOC_MAX_DEPTH)
-        load_error(job, list ? list->where : in->owner->where,
-                   "steps are nested deeper than the limit of %d levels", DOC_MAX_DEPTH);
-    if (!item_count(list) || in->make->is_too_large || in->depth == DOC_MAX_DEPTH) return steps;
+    if (!item_count(list) || in->make->is_too_large) return steps;
     steps.items = ARENA_NEW(job->memory, step, item_count(list));
     in->depth++;
     for (uint32_t i = 0; i < item_count(list) && !load_lacks_memory(job); i++) {

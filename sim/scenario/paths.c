@@ -1,6 +1,7 @@
 /* The paths of `--set` and of a variant's `set`. The grammar says what each part can mean. */
 #include <string.h>
 
+#include "document/read.h"
 #include "document/values.h"
 #include "scenario/loader.h"
 
@@ -15,7 +16,7 @@ const char *name_step(arena *memory, name_table *taken, const doc_node *written)
     return uses && table_put(memory, taken, name, uses) ? name : NULL;
 }
 
-enum { MAX_PATH_PARTS = 64, MOST_STEPS_SUGGESTED = 1000 };
+enum { MOST_STEPS_SUGGESTED = 1000 };
 
 static const form free_form = {.is_free = true};
 static const form free_entries_form = {.noun = "key", .item = &free_form, .entry = &free_form};
@@ -27,10 +28,12 @@ typedef struct walk {
     bool creates; /* what is missing on the way */
     bool is_under_preset;
     doc_node *handler; /* the last service or endpoint passed */
+    unsigned handler_depth;
 
     /* The child that the path has led to. It is missing if `index` is the parent's count. */
     doc_node *parent;
     uint32_t index;
+    unsigned depth; /* of the parent */
     const char *label;
     const form *shape;
     bool is_keyed; /* by a key of the language */
@@ -67,7 +70,10 @@ static bool enter_key(walk *at, doc_node *map, const char *part, size_t length) 
         load_error(at->job, at->where, "`%s` cannot be set; change it in the file", key->name);
         return false;
     }
-    if (at->shape == &service_form || at->shape == &endpoint_form) at->handler = map;
+    if (at->shape == &service_form || at->shape == &endpoint_form) {
+        at->handler = map;
+        at->handler_depth = at->depth;
+    }
     if (at->shape == &step_form)
         at->is_under_preset = doc_get(map, "preset") || doc_get(map, "policy");
     consume(at, length);
@@ -122,7 +128,7 @@ static doc_node *as_list(arena *memory, doc_node *map, const char *key) {
     return doc_append(memory, list, value) ? doc_put(memory, map, key, list) : NULL;
 }
 
-static void search_steps(step_search *search, doc_node *list, bool is_within) {
+static void search_steps(step_search *search, doc_node *list, unsigned depth, bool is_within) {
     walk *at = search->at;
     arena *scratch = at->job->scratch, *memory = at->job->memory;
     is_within = is_within || list == search->within;
@@ -136,11 +142,13 @@ static void search_steps(step_search *search, doc_node *list, bool is_within) {
                 search->matched = matched;
                 at->parent = list;
                 at->index = i;
+                at->depth = depth;
             }
             if (search->names) doc_put(scratch, search->names, name, item);
         }
-        search_steps(search, as_list(memory, item, "parallel"), is_within);
-        search_steps(search, as_list(memory, doc_get(item, "fallback"), "steps"), is_within);
+        search_steps(search, as_list(memory, item, "parallel"), depth + 2, is_within);
+        search_steps(search, as_list(memory, doc_get(item, "fallback"), "steps"), depth + 3,
+                     is_within);
     }
 }
 
@@ -148,11 +156,12 @@ static void search_steps(step_search *search, doc_node *list, bool is_within) {
 static size_t find_step(step_search *search, doc_node *list) {
     arena *memory = search->at->job->memory;
     doc_node *handler = search->at->handler;
-    search_steps(search, as_list(memory, handler, "steps"), false);
-    search_steps(search, as_list(memory, doc_get(handler, "cleanup"), "steps"), false);
+    unsigned depth = search->at->handler_depth;
+    search_steps(search, as_list(memory, handler, "steps"), depth + 1, false);
+    search_steps(search, as_list(memory, doc_get(handler, "cleanup"), "steps"), depth + 2, false);
     if (search->matched) return search->matched;
     search->taken = (name_table){0};
-    search_steps(search, list, true);
+    search_steps(search, list, search->at->depth, true);
     return search->matched;
 }
 
@@ -230,6 +239,22 @@ static doc_node *open_child(walk *at, const char *part) {
                : store(at, opened);
 }
 
+static unsigned height_of(const doc_node *node) {
+    unsigned tallest = 0;
+    for (uint32_t i = 0; i < node->count; i++) {
+        unsigned height = height_of(node->items[i]);
+        if (height > tallest) tallest = height;
+    }
+    return tallest + 1;
+}
+
+/* Settings must not build a deeper tree than a file could hold. */
+static bool has_room(const walk *at, unsigned height) {
+    if (at->depth + height <= DOC_MAX_DEPTH) return true;
+    load_error(at->job, at->where, "this nests deeper than the limit of %d levels", DOC_MAX_DEPTH);
+    return false;
+}
+
 static bool follow(walk *at, doc_node *root) {
     size_t length = strlen(at->path);
     if (!length || at->path[0] == '.' || at->path[length - 1] == '.') {
@@ -239,11 +264,10 @@ static bool follow(walk *at, doc_node *root) {
     }
     at->rest = at->path;
     at->shape = &scenario_form;
-    for (unsigned depth = 0; *at->rest; depth++) {
+    while (*at->rest) {
         const char *part = peek(at, &length);
-        if (depth > MAX_PATH_PARTS) load_error(at->job, at->where, "the path has too many parts");
-        if (!part || depth > MAX_PATH_PARTS) return false;
-        doc_node *node = depth ? open_child(at, part) : root;
+        if (!part || !has_room(at, 2)) return false;
+        doc_node *node = at->depth++ ? open_child(at, part) : root;
         if (!node) return false;
         at->parent = node;
         at->is_keyed = false;
@@ -260,7 +284,7 @@ void apply_setting(loader *job, doc_node *root, const char *path, origin where,
                    const doc_node *value) {
     if (!root || !value || load_lacks_memory(job)) return;
     walk at = {.job = job, .path = path, .where = where, .creates = value->kind != DOC_NULL};
-    if (!follow(&at, root)) return;
+    if (!follow(&at, root) || !has_room(&at, height_of(value))) return;
     if (!at.creates && !(at.is_keyed && at.is_under_preset)) {
         doc_remove_item(at.parent, at.index);
         return;

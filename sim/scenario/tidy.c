@@ -132,6 +132,7 @@ static const char *key_advice(arena *memory, const form *shape, const char *name
     if (name[0] >= '0' && name[0] <= '9')
         return "; a comma ends a value inside { }, so write 1.5 or 1500 without one";
     if (strchr(name, ':')) return "; a key needs a space after its colon";
+    if (strstr(name, "\u00a0")) return "; it has a no-break space, so retype its spaces";
     const form *home = other_home(name);
     const keyword *near = nearest_key(shape, name);
     if (near && home)
@@ -167,6 +168,8 @@ const char *tidy_name(loader *job, const form *shape, const char *name, origin w
         return arena_format(job->scratch, "p%s", name + 1);
     }
     const char *problem = form_check_scalar(job->scratch, shape, SCALAR_NAME, name);
+    if (strstr(name, "\u00a0") == name)
+        problem = "starts with a no-break space; indent with spaces";
     if (!problem || (*name && shape->entry->is_free)) return name;
     load_error(job, where, "this %s's name %s", shape->noun, problem);
     return NULL;
