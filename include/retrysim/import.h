@@ -13,7 +13,7 @@ typedef struct retrysim_import_input {
 } retrysim_import_input;
 
 typedef struct retrysim_import_options {
-    const char *route; /* its name, or a part that only one name has; NULL for every route */
+    const char *route; /* a name that fits exactly one; NULL for every route */
     bool json;         /* each route's policy, in place of a scenario */
 } retrysim_import_options;
 

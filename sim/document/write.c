@@ -73,14 +73,17 @@ static bool can_be_plain(const doc_node *node) {
     return string[-1] != ' ';
 }
 
+void doc_write_quoted(text *out, const char *string) {
+    text_add(out, "\"");
+    write_escaped(out, string, string + strlen(string), true);
+    text_add(out, "\"");
+}
+
 static void write_scalar(text *out, const doc_node *node) {
-    if (can_be_plain(node)) {
+    if (can_be_plain(node))
         text_add(out, node->text);
-        return;
-    }
-    text_add(out, "\"");
-    write_escaped(out, node->text, node->text + strlen(node->text), true);
-    text_add(out, "\"");
+    else
+        doc_write_quoted(out, node->text);
 }
 
 static void write_key(text *out, const doc_node *key, bool in_block, size_t indent) {

@@ -3,6 +3,7 @@
 #define IMPORT_LIBRARY_H
 
 #include "document/document.h"
+#include "document/table.h"
 
 /* Remembers what it has read, so that many calls can name one preset or file.
  * Start with {.memory = ..., .found = ...}. */
@@ -11,14 +12,14 @@ typedef struct policy_library {
     diagnostics *found;
     doc_node *paths; /* a list of the files read so far; NULL while there are none */
     struct preset *presets;
-    struct policy_source *sources;
+    name_table sources;
 } policy_library;
 
 /* Both functions return a mapping of call keys, which is shared and must not be changed. It says
  * `attempts`, never `retries`. They return NULL after an error in `found`. */
 
 /* For the value of `preset`: NAME or NAME@VERSION. */
-const doc_node *library_preset(policy_library *library, const doc_node *preset);
+const doc_node *library_preset(policy_library *library, const doc_node *name);
 
 /* For the value of `policy`: {from: FILE or [FILE, ...], route: NAME}, or just FILE. It checks
  * these keys itself, and looks for each file beside the one that names it. What the route sets and

@@ -1,0 +1,235 @@
+/* Envoy's virtual hosts and clusters, wherever in a document they are. */
+#include <string.h>
+
+#include "document/values.h"
+#include "document/words.h"
+#include "import/call_keys.h"
+#include "import/config.h"
+#include "import/envoy_policy.h"
+#include "import/notes.h"
+#include "import/traffic_split.h"
+
+#define DEFAULT_ROUTE_TIMEOUT (15 * SECOND)
+#define DEFAULT_CONNECT_TIMEOUT (5 * SECOND)
+#define DEFAULT_LONGEST_RETRY_AFTER (300 * SECOND)
+
+enum { DEFAULT_MAX_RETRIES = 3 };
+
+typedef struct envoy_config {
+    importer *in;
+    name_table clusters; /* of envoy_upstream */
+    envoy_upstream default_cluster;
+} envoy_config;
+
+static const doc_node *default_thresholds(importer *in, const doc_node *cluster) {
+    const doc_node *all =
+        config_maps(in, config_map(in, cluster, "circuit_breakers"), "thresholds");
+    for (uint32_t i = 0; i < doc_count(all); i++) {
+        const char *priority = doc_string(doc_get_word(all->items[i], "priority"));
+        if (priority && !word_equal(priority, "DEFAULT") && !word_equal(priority, "0")) continue;
+        config_get(all->items[i], "priority");
+        config_get(all->items[i], "track_remaining");
+        return all->items[i];
+    }
+    return NULL;
+}
+
+static doc_node *read_retry_limit(importer *in, const doc_node *thresholds) {
+    const doc_node *budget = config_map(in, thresholds, "retry_budget");
+    if (!budget)
+        return envoy_retry_budget(
+            in, 0, config_count(in, thresholds, "max_retries", DEFAULT_MAX_RETRIES),
+            config_key(thresholds, "max_retries") ? "max_retries" : "the default max_retries");
+    note_setting(in, thresholds, "max_retries", "has no effect beside `retry_budget`");
+    const doc_node *percent = config_map(in, budget, "budget_percent");
+    return envoy_retry_budget(in, config_number(in, percent, "value", percent ? 0 : 20, 100),
+                              config_count(in, budget, "min_retry_concurrency", 3), "retry_budget");
+}
+
+static envoy_upstream read_cluster(importer *in, const doc_node *cluster) {
+    envoy_upstream upstream = {.notes = notes_open_scope(in)};
+    upstream.connect_timeout =
+        config_limit(in, cluster, "connect_timeout", DEFAULT_CONNECT_TIMEOUT);
+    upstream.retry_budget = read_retry_limit(in, default_thresholds(in, cluster));
+    const doc_node *detection = config_map(in, cluster, "outlier_detection");
+    if (detection)
+        upstream.eject =
+            envoy_eject(in, detection, config_count(in, detection, "consecutive_5xx", 5), 0);
+    notes_sweep(in, cluster);
+    return upstream;
+}
+
+static bool find_cluster(void *context, const doc_node *map) {
+    static const char *const signs[] = {"connect_timeout",    "circuit_breakers",
+                                        "outlier_detection",  "load_assignment",
+                                        "eds_cluster_config", "lb_policy"};
+    envoy_config *config = context;
+    const char *name = doc_string(doc_get_word(map, "name"));
+    for (size_t i = 0; name && i < sizeof signs / sizeof signs[0]; i++) {
+        if (!config_key(map, signs[i]) || table_get(&config->clusters, name)) continue;
+        envoy_upstream *upstream = ARENA_NEW(config->in->memory, envoy_upstream, 1);
+        if (upstream) *upstream = read_cluster(config->in, map);
+        return table_put(config->in->memory, &config->clusters, name, upstream);
+    }
+    return false;
+}
+
+/* The methods, if the headers that make a request retriable are nothing but methods. */
+static doc_node *read_methods(importer *in, const doc_node *policy) {
+    const char *key = "retriable_request_headers";
+    const doc_node *headers = config_maps(in, policy, key);
+    doc_node *known = keys_words(in, doc_map(in->memory), "methods",
+                                 "GET HEAD POST PUT PATCH DELETE OPTIONS TRACE LOCK");
+    doc_node *methods = doc_list(in->memory);
+    for (uint32_t i = 0; i < doc_count(headers); i++) {
+        const doc_node *header = headers->items[i];
+        const char *name = config_text(in, header, "name");
+        const char *method = config_text(in, config_map(in, header, "string_match"), "exact");
+        if (!method) method = config_text(in, header, "exact_match");
+        if (!name || strcmp(name, ":method") != 0 || !method ||
+            config_flag(in, header, "invert_match")) {
+            note_setting(in, policy, key, "is not modelled: every request counts as retriable");
+            return NULL;
+        }
+        if (conditions_have(known, method)) conditions_add(in, methods, method);
+    }
+    if (doc_count(headers))
+        note_setting(in, policy, key,
+                     "is modelled in part: other methods are still retried if nothing was sent");
+    return doc_count(methods) ? methods : NULL;
+}
+
+static doc_node *read_retry_after(importer *in, const doc_node *policy) {
+    const doc_node *limited = config_map(in, policy, "rate_limited_retry_back_off");
+    if (!limited) return NULL;
+    config_settle(limited, "reset_headers");
+    doc_node *retry_after = doc_map(in->memory);
+    keys_word(in, retry_after, "mode", "replace");
+    keys_duration(in, retry_after, "max",
+                  config_limit(in, limited, "max_interval", DEFAULT_LONGEST_RETRY_AFTER));
+    keys_word(in, retry_after, "over_max", "backoff");
+    keys_words(in, retry_after, "jitter", "1 1.5");
+    return doc_remark(in->memory, retry_after, "rate_limited_retry_back_off");
+}
+
+static doc_node *read_conditions(importer *in, const doc_node *policy, const doc_node *words) {
+    doc_node *conditions = doc_list(in->memory);
+    envoy_add_conditions(in, conditions, words, false);
+    const doc_node *codes = config_words(in, policy, "retriable_status_codes");
+    if (conditions_have(words, "retriable-status-codes"))
+        for (uint32_t i = 0; i < doc_count(codes); i++)
+            conditions_add_http(in, conditions, codes->items[i]);
+    else if (doc_count(codes))
+        note_setting(in, policy, "retriable_status_codes",
+                     "has no effect: `retry_on` lacks `retriable-status-codes`");
+    if (!conditions_have(words, "retriable-headers"))
+        note_setting(in, policy, "retriable_headers",
+                     "has no effect: `retry_on` lacks `retriable-headers`");
+    return conditions;
+}
+
+/* The retry policy of a route or a virtual host, or `inherited` if it has none. */
+static envoy_retries read_retries(importer *in, const doc_node *owner, envoy_retries inherited) {
+    const doc_node *policy = config_map(in, owner, "retry_policy");
+    if (!policy) return inherited;
+    note_scope *outer = in->scope;
+    envoy_retries retries = {.notes = notes_open_scope(in), .count_source = "num_retries"};
+    const doc_node *words = config_words(in, policy, "retry_on");
+    if (doc_count(words))
+        retries.count = config_count(in, policy, "num_retries", 1);
+    else if (config_count(in, policy, "num_retries", 0))
+        note_setting(in, policy, "num_retries", "has no effect without `retry_on`");
+    retries.conditions = read_conditions(in, policy, words);
+    retries.per_try_key = config_key(policy, "per_try_timeout");
+    retries.per_try = config_limit(in, policy, "per_try_timeout", 0);
+    retries.per_try_idle = config_limit(in, policy, "per_try_idle_timeout", 0);
+    const doc_node *backoff = config_map(in, policy, "retry_back_off");
+    retries.base_interval = config_duration(in, backoff, "base_interval", 0);
+    retries.max_interval = config_duration(in, backoff, "max_interval", 0);
+    retries.methods = read_methods(in, policy);
+    retries.retry_after = read_retry_after(in, policy);
+    notes_sweep_all(in, policy, config_key(owner, "retry_policy")->text, "is not modelled");
+    config_settle(owner, "retry_policy");
+    in->scope = outer;
+    return retries;
+}
+
+static bool read_hedging(importer *in, const doc_node *owner, bool inherited) {
+    const doc_node *policy = config_map(in, owner, "hedge_policy");
+    return policy ? config_flag(in, policy, "hedge_on_per_try_timeout") : inherited;
+}
+
+static const char *read_path(importer *in, const doc_node *entry) {
+    const doc_node *match = config_map(in, entry, "match");
+    const char *path = config_text(in, match, "prefix");
+    if (!path) path = config_text(in, match, "path");
+    if (!path) path = config_text(in, match, "path_separated_prefix");
+    return path ? path : config_text(in, config_map(in, match, "safe_regex"), "regex");
+}
+
+static const char *read_cluster_name(importer *in, const doc_node *action) {
+    const doc_node *split = config_map(in, action, "weighted_clusters");
+    return split ? config_text(in, traffic_split_heaviest(in, split, "clusters"), "name")
+                 : config_text(in, action, "cluster");
+}
+
+static void read_route(envoy_config *config, const doc_node *entry, import_route named,
+                       envoy_route route) {
+    importer *in = config->in;
+    const doc_node *action = config_map(in, entry, "route");
+    if (!action) return;
+    named.where = entry->where;
+    named.own_name = config_text(in, entry, "name");
+    named.path = read_path(in, entry);
+    import_route *added = importer_add_route(in, named);
+    if (!added) return;
+    added->destination = read_cluster_name(in, action);
+    const envoy_upstream *cluster =
+        added->destination ? table_get(&config->clusters, added->destination) : NULL;
+    route.upstream = cluster ? *cluster : config->default_cluster;
+    route.timeout = config_limit(in, action, "timeout", DEFAULT_ROUTE_TIMEOUT);
+    route.timeout_source = config_key(action, "timeout") ? "timeout" : "the default route timeout";
+    route.retries = read_retries(in, action, route.retries);
+    route.hedges = read_hedging(in, action, route.hedges);
+    envoy_write_call(in, &route, added->call);
+    notes_sweep(in, entry);
+}
+
+static void read_virtual_host(envoy_config *config, const doc_node *host) {
+    importer *in = config->in;
+    envoy_route inherited = {.retries = read_retries(in, host, NO_ENVOY_RETRIES)};
+    inherited.hedges = read_hedging(in, host, false);
+    import_route named = {.format = "envoy", .parent = config_text(in, host, "name")};
+    const doc_node *routes = config_maps(in, host, "routes");
+    for (uint32_t i = 0; i < doc_count(routes); i++) {
+        named.position = importer_format(in, "routes[%u]", i);
+        read_route(config, routes->items[i], named, inherited);
+    }
+}
+
+static bool find_virtual_hosts(void *context, const doc_node *map) {
+    envoy_config *config = context;
+    if (config_key(map, "domains") && config_key(map, "routes")) {
+        read_virtual_host(config, map);
+        return true;
+    }
+    const doc_node *hosts = config_maps(config->in, map, "virtual_hosts");
+    for (uint32_t i = 0; i < doc_count(hosts); i++) read_virtual_host(config, hosts->items[i]);
+    return hosts;
+}
+
+static bool notice_routes(void *context, const doc_node *map) {
+    bool *has_routes = context;
+    return *has_routes |= config_key(map, "virtual_hosts") || config_key(map, "domains");
+}
+
+void import_envoy(importer *in, const doc_node *documents) {
+    /* Without routes, what looks like a cluster belongs to some other format. */
+    bool has_routes = false;
+    config_walk(documents, notice_routes, &has_routes);
+    if (!has_routes) return;
+    in->parse_duration = parse_duration;
+    envoy_config config = {.in = in, .default_cluster = read_cluster(in, NULL)};
+    config_walk(documents, find_cluster, &config);
+    config_walk(documents, find_virtual_hosts, &config);
+}

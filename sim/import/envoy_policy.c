@@ -1,0 +1,138 @@
+#include "import/envoy_policy.h"
+
+#include <string.h>
+
+#include "document/words.h"
+#include "import/call_keys.h"
+#include "import/config.h"
+#include "import/notes.h"
+
+#define DEFAULT_BASE_INTERVAL (25 * MILLISECOND)
+#define DEFAULT_EJECTION (30 * SECOND)
+
+/* NULL stands for what retrysim has no counterpart of. */
+static const struct {
+    const char *name, *conditions;
+} retry_on_names[] = {
+    {"5xx", NO_REPLY " 5xx"},
+    {"gateway-error", NO_REPLY " 502 503 504"},
+    {"reset", NO_REPLY},
+    {"reset-before-request", NOT_SENT},
+    {"connect-failure", NOT_SENT},
+    {"retriable-4xx", "409"},
+    {"retriable-status-codes", ""},
+    {"cancelled", "CANCELLED"},
+    {"deadline-exceeded", "DEADLINE_EXCEEDED"},
+    {"internal", "INTERNAL"},
+    {"resource-exhausted", "RESOURCE_EXHAUSTED"},
+    {"unavailable", "UNAVAILABLE"},
+    {"refused-stream", NULL},
+    {"retriable-headers", NULL},
+    {"envoy-ratelimited", NULL},
+    {"http3-post-connect-failure", NULL},
+};
+
+/* Envoy skips a name that it does not know, even one in the wrong case. */
+static void add_condition(importer *in, doc_node *conditions, const doc_node *word) {
+    nearest_word near = {.typed = word->text};
+    for (size_t i = 0; i < sizeof retry_on_names / sizeof retry_on_names[0]; i++) {
+        nearest_offer(&near, retry_on_names[i].name);
+        if (strcmp(word->text, retry_on_names[i].name) != 0) continue;
+        if (retry_on_names[i].conditions)
+            conditions_add(in, conditions, retry_on_names[i].conditions);
+        else
+            note_about(in, word, "is not modelled as a retry condition");
+        return;
+    }
+    note_about(in, word,
+               importer_format(in, "has no effect: Envoy has no such retry condition%s",
+                               nearest_suggestion(&near).text));
+}
+
+void envoy_add_conditions(importer *in, doc_node *conditions, const doc_node *words,
+                          bool with_statuses) {
+    const doc_node *refused_stream = NULL;
+    for (uint32_t i = 0; i < doc_count(words); i++) {
+        const doc_node *word = words->items[i];
+        if (strcmp(word->text, "refused-stream") == 0)
+            refused_stream = word;
+        else if (with_statuses && !word->text[strspn(word->text, "0123456789")])
+            conditions_add_http(in, conditions, word);
+        else
+            add_condition(in, conditions, word);
+    }
+    /* A refused stream was never served, so `refused` covers it where that is retried anyway. */
+    if (refused_stream && !conditions_have(conditions, "refused"))
+        add_condition(in, conditions, refused_stream);
+}
+
+doc_node *envoy_retry_budget(importer *in, double percent, uint32_t least, const char *source) {
+    if (least >= INT32_MAX) return NULL;
+    doc_node *budget = doc_map(in->memory);
+    if (percent > 0) keys_percent(in, budget, "share_of_open", percent);
+    keys_number(in, budget, "min_open", least);
+    return doc_remark(in->memory, budget, source);
+}
+
+doc_node *envoy_eject(importer *in, const doc_node *detection, uint32_t errors,
+                      uint32_t gateway_errors) {
+    if (!errors && !gateway_errors) return NULL;
+    bool by_gateway = !errors || (gateway_errors && gateway_errors < errors);
+    doc_node *eject = doc_map(in->memory);
+    keys_number(in, eject, "after", by_gateway ? gateway_errors : errors);
+    nanos duration = config_duration(in, detection, "base_ejection_time", 0);
+    keys_duration(in, eject, "for", duration ? duration : DEFAULT_EJECTION);
+    keys_word(in, eject, "grow", "true");
+    keys_percent(in, eject, "max_share",
+                 config_number(in, detection, "max_ejection_percent", 10, 100));
+    keys_words(in, eject, "failure_on", by_gateway ? NO_REPLY " 502 503 504" : NO_REPLY " 5xx");
+    return doc_remark(in->memory, eject, "outlier detection; it needs `replicas` at the callee");
+}
+
+static void write_per_try_limits(importer *in, const envoy_route *route, doc_node *call) {
+    const envoy_retries *retries = &route->retries;
+    keys_duration(in, call, "idle_timeout", retries->per_try_idle);
+    if (retries->per_try == TIME_NEVER) return;
+    if (retries->per_try >= route->timeout) {
+        note_about(in, retries->per_try_key,
+                   "has no effect: Envoy drops it unless it is below the route's timeout");
+    } else if (!route->hedges) {
+        doc_remark(in->memory, keys_duration(in, call, "first_byte_timeout", retries->per_try),
+                   retries->count && !conditions_have(retries->conditions, "timeout")
+                       ? "the per-try timeout, which is not among the retry conditions"
+                       : "the per-try timeout");
+    } else if (retries->count) {
+        doc_node *hedge = keys_map(in, call, "hedge");
+        keys_duration(in, hedge, "after", retries->per_try);
+        keys_word(in, hedge, "backoff", "true");
+    }
+}
+
+static void write_retries(importer *in, const envoy_route *route, doc_node *call) {
+    const envoy_retries *retries = &route->retries;
+    doc_put(in->memory, call, "retry_on", retries->conditions);
+    doc_put(in->memory, call, "retry_methods", retries->methods);
+    nanos base = retries->base_interval ? retries->base_interval : DEFAULT_BASE_INTERVAL;
+    nanos max =
+        retries->max_interval ? retries->max_interval : nanos_min(base, TIME_LIMIT / 10) * 10;
+    doc_node *backoff = keys_map(in, call, "backoff");
+    keys_duration(in, backoff, "base", base);
+    keys_number(in, backoff, "factor", 2);
+    keys_duration(in, backoff, "max", max);
+    keys_word(in, backoff, "jitter", "full");
+    if (!doc_put(in->memory, call, "retry_after", retries->retry_after))
+        keys_word(in, call, "retry_after", "ignore");
+    doc_put(in->memory, call, "retry_budget", route->upstream.retry_budget);
+}
+
+void envoy_write_call(importer *in, const envoy_route *route, doc_node *call) {
+    keys_retries(in, call, route->retries.count, route->retries.count_source);
+    keys_deadline(in, call, route->timeout, route->timeout_source);
+    keys_duration(in, call, "connect_timeout", route->upstream.connect_timeout);
+    write_per_try_limits(in, route, call);
+    if (route->retries.count) write_retries(in, route, call);
+    doc_put(in->memory, call, "eject", route->upstream.eject);
+    keys_word(in, call, "cancel", "true");
+    notes_include(in, route->retries.notes);
+    notes_include(in, route->upstream.notes);
+}

@@ -1,0 +1,97 @@
+#include "import/importer.h"
+
+#include <string.h>
+
+#include "document/read.h"
+#include "import/kubernetes.h"
+#include "import/notes.h"
+#include "import/properties.h"
+#include "import/route_names.h"
+#include "import/spring.h"
+
+const char *importer_format(importer *in, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *string = arena_vformat(in->memory, format, arguments);
+    va_end(arguments);
+    return string ? string : "";
+}
+
+import_route *importer_add_route(importer *in, import_route route) {
+    import_route *added = ARENA_NEW(in->memory, import_route, 1);
+    if (!added) return NULL;
+    *added = route;
+    if (!added->call) added->call = doc_map(in->memory);
+    if (!added->assumed) added->assumed = doc_list(in->memory);
+    *(in->last_route ? &in->last_route->next : &in->routes) = added;
+    in->scope = &added->notes;
+    return in->last_route = added;
+}
+
+static const doc_node *parse(importer *in, const char *bytes, size_t length, const char *name) {
+    if (properties_recognise(bytes, length, name))
+        return properties_read(in->memory, bytes, length, name, in->found);
+    return doc_read_all(in->memory, bytes, length, name, in->found);
+}
+
+static const doc_node *read_documents(importer *in, retrysim_import_input input, origin named_at) {
+    if (input.text) return parse(in, input.text, input.length, input.name);
+    text content = {0};
+    const doc_node *documents = NULL;
+    if (file_read(input.name, named_at, &content, in->found))
+        documents = parse(in, text_string(&content), content.length, input.name);
+    text_finish(&content);
+    return documents;
+}
+
+static void read_formats(importer *in, const doc_node *spring, const doc_node *others) {
+    import_grpc(in, others);
+    import_envoy(in, others);
+    import_istio(in, others);
+    import_gateway(in, others);
+    import_resilience4j(in, spring);
+    in->scope = &in->general;
+    notes_sweep(in, others);
+    notes_sweep(in, spring);
+}
+
+static void refuse_for_lack_of_routes(importer *in, origin where) {
+    notes_want_all(in);
+    notes_warn(in, notes_take(in));
+    diagnose_error(in->found, where,
+                   "found nothing to import; expected a gRPC service config, Envoy virtual hosts, "
+                   "an Istio VirtualService or DestinationRule, a Gateway API HTTPRoute, or "
+                   "resilience4j settings");
+}
+
+static void read_inputs(importer *in, const retrysim_import_input *inputs, size_t count,
+                        origin named_at) {
+    doc_node *spring = doc_list(in->memory), *others = doc_list(in->memory);
+    for (size_t i = 0; i < count; i++) {
+        const doc_node *documents = read_documents(in, inputs[i], named_at);
+        if (spring_has_resilience4j(documents))
+            doc_append(in->memory, spring, (doc_node *)documents);
+        else
+            kubernetes_unpack(in->memory, documents, others);
+    }
+    if (in->found->status != RETRYSIM_OK) return;
+    read_formats(in, spring, others);
+    if (in->memory->failed || in->found->status != RETRYSIM_OK) return;
+    if (in->routes)
+        routes_name(in);
+    else
+        refuse_for_lack_of_routes(in, count == 1 ? (origin){inputs->name, 1, 1} : named_at);
+}
+
+bool importer_read(importer *in, const retrysim_import_input *inputs, size_t count,
+                   origin named_at) {
+    /* A status of its own, so that a scenario's earlier errors do not stop the reading. */
+    diagnostics *outer = in->found, own = {.messages = outer->messages};
+    in->found = &own;
+    read_inputs(in, inputs, count, named_at);
+    in->found = outer;
+    if (in->memory->failed) diagnose_no_memory(&own);
+    if (own.status == RETRYSIM_NO_MEMORY || outer->status == RETRYSIM_OK)
+        outer->status = own.status;
+    return own.status == RETRYSIM_OK;
+}

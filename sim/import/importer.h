@@ -1,0 +1,75 @@
+/* One reading of other systems' configuration. Each format's reader turns documents into routes,
+ * and whatever it leaves unread becomes a note, so that no setting is dropped in silence.
+ * As with documents, nothing needs checking for lack of memory until the end. */
+#ifndef IMPORT_IMPORTER_H
+#define IMPORT_IMPORTER_H
+
+#include "document/document.h"
+#include "document/table.h"
+#include "retrysim/import.h"
+
+/* The notes about one route, or about something that several routes share. */
+typedef struct note_scope {
+    struct note_link *links;
+    bool is_wanted;
+} note_scope;
+
+/* Whatever has a policy of its own: a route, a rule, a gRPC method, a resilience4j instance. */
+typedef struct import_route {
+    const char *format; /* such as "istio" */
+    origin where;
+
+    /* What the file calls it. Any may be NULL. */
+    const char *space;    /* a Kubernetes namespace */
+    const char *parent;   /* such as a VirtualService's name */
+    const char *position; /* in the parent, such as "http[0]" */
+    const char *own_name, *path, *destination;
+
+    doc_node *call;    /* call keys, which routes may share */
+    doc_node *assumed; /* a list of those keys whose values the format leaves open */
+    note_scope notes;
+
+    /* Unique among the routes, once all are read. */
+    const char *name;
+    const char *step; /* fit for a scenario */
+    struct import_route *next;
+} import_route;
+
+typedef const char *duration_parser(const char *string, nanos *out);
+
+typedef struct importer {
+    arena *memory;
+    diagnostics *found;
+    duration_parser *parse_duration; /* of the format that is being read */
+
+    import_route *routes, *last_route;
+    name_table routes_by_name[3]; /* by closer and looser names */
+
+    note_scope *scope;  /* where notes go now */
+    note_scope general; /* about no route in particular */
+    name_table notes_by_text;
+    struct import_note *notes, *wanted_notes;
+} importer;
+
+/* Reads the inputs into `in`, which starts as {.memory = ..., .found = ...}. `named_at` is the
+ * place that names them, or {0}. False after an error in them. */
+bool importer_read(importer *in, const retrysim_import_input *inputs, size_t count,
+                   origin named_at);
+
+/* Adds a copy of `route`, and sends notes to it until the next. NULL without memory. */
+import_route *importer_add_route(importer *in, import_route route);
+
+/* Like arena_format, but never NULL. */
+const char *importer_format(importer *in, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The readers. Each takes a list of documents and passes over those of other formats. */
+void import_grpc(importer *in, const doc_node *documents);
+void import_envoy(importer *in, const doc_node *documents);
+void import_istio(importer *in, const doc_node *documents);
+void import_gateway(importer *in, const doc_node *documents);
+
+/* Takes a list of Spring Boot files, each a list of documents. */
+void import_resilience4j(importer *in, const doc_node *files);
+
+#endif

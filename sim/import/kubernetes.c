@@ -1,0 +1,55 @@
+#include "import/kubernetes.h"
+
+#include <string.h>
+
+#include "import/config.h"
+
+void kubernetes_unpack(arena *memory, const doc_node *documents, doc_node *objects) {
+    for (uint32_t i = 0; i < doc_count(documents); i++) {
+        doc_node *document = documents->items[i];
+        const doc_node *items = doc_get_word(document, "items");
+        if (doc_is(items, DOC_LIST) && doc_get_word(document, "kind"))
+            kubernetes_unpack(memory, items, objects);
+        else if (document->kind == DOC_LIST)
+            kubernetes_unpack(memory, document, objects);
+        else
+            doc_append(memory, objects, document);
+    }
+}
+
+bool kubernetes_is(const doc_node *document, const char *kind, const char *group) {
+    const char *its_kind = doc_string(doc_get_word(document, "kind"));
+    const char *version = doc_string(doc_get_word(document, "apiVersion"));
+    return its_kind && strcmp(its_kind, kind) == 0 && (!version || strstr(version, group));
+}
+
+kubernetes_object kubernetes_read(importer *in, const doc_node *document) {
+    const doc_node *metadata = config_map(in, document, "metadata");
+    kubernetes_object object = {.name = config_text(in, metadata, "name")};
+    if (!object.name) object.name = "unnamed";
+    object.space = config_text(in, metadata, "namespace");
+    object.annotations = config_map(in, metadata, "annotations");
+    object.spec = config_map(in, document, "spec");
+    object.where = document->where;
+    return object;
+}
+
+#define IN_ANY_SPACE "*"
+
+static const char *key_of(importer *in, const char *space, const char *name) {
+    return importer_format(in, "%s/%s", space ? space : "", name);
+}
+
+bool kubernetes_put(importer *in, name_table *table, const char *space, const char *name,
+                    void *value) {
+    const char *key = key_of(in, space, name), *loose_key = key_of(in, IN_ANY_SPACE, name);
+    if (table_get(table, key)) return false;
+    if (!table_get(table, loose_key)) table_put(in->memory, table, loose_key, value);
+    return table_put(in->memory, table, key, value);
+}
+
+void *kubernetes_get(importer *in, const name_table *table, const char *space, const char *name) {
+    if (!name || !table->count) return NULL;
+    void *value = table_get(table, key_of(in, space, name));
+    return value ? value : table_get(table, key_of(in, space ? NULL : IN_ANY_SPACE, name));
+}

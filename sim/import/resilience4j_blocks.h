@@ -1,0 +1,57 @@
+/* Sorts resilience4j's properties into its named blocks, and follows their inheritance. */
+#ifndef IMPORT_RESILIENCE4J_BLOCKS_H
+#define IMPORT_RESILIENCE4J_BLOCKS_H
+
+#include "import/spring.h"
+
+/* Those up to MODULE_BREAKER are modelled. */
+typedef enum resilience_module {
+    MODULE_RETRY,
+    MODULE_TIME_LIMITER,
+    MODULE_BREAKER,
+    MODULE_RATE_LIMITER,
+    MODULE_BULKHEAD,
+    MODULE_THREAD_POOL,
+    MODULE_COUNT
+} resilience_module;
+
+/* One of a module's `configs` or `instances`. */
+typedef struct resilience_block {
+    resilience_module module;
+    bool is_instance, is_used;
+    const char *name;
+    const char *label; /* for notes, such as "retry.instances.orders" */
+    doc_node *settings;
+    note_scope notes;
+    struct resilience_block *next;
+} resilience_block;
+
+typedef struct resilience_config {
+    resilience_block *blocks; /* in the order written */
+    name_table blocks_by_label;
+    doc_node *orders; /* the modules' `*AspectOrder` settings */
+} resilience_config;
+
+/* What holds under `profile`, which may be NULL. */
+resilience_config resilience_read(importer *in, const spring_property *properties,
+                                  const char *profile);
+
+resilience_block *resilience_find(importer *in, const resilience_config *config,
+                                  resilience_module module, bool is_instance, const char *name);
+
+enum { MOST_LAYERS = 16 };
+
+/* A block, and then those that it inherits from. */
+typedef struct resilience_layers {
+    resilience_block *blocks[MOST_LAYERS];
+    size_t count;
+} resilience_layers;
+
+/* None for a NULL block. Their notes join the current scope. */
+resilience_layers resilience_inherit(importer *in, const resilience_config *config,
+                                     resilience_block *block);
+
+/* The settings of the first layer that has `key`, or NULL. Marks the key as read in all. */
+const doc_node *resilience_holder(const resilience_layers *layers, const char *key);
+
+#endif

@@ -1,0 +1,13 @@
+about: Istio sidecar up to 1.23, which also retries 503
+source: istio/istio, pilot/pkg/networking/core/route/retry/retry.go
+verified: source
+differs:
+  - The receiving sidecar's own retries, of requests that it could not send, are left out.
+---
+attempts: 3 # Istio's `attempts` is `retries`, and its `timeout` is `budget`
+connect_timeout: 10s # perTryTimeout is `first_byte_timeout`
+retry_on: [refused, connect_timeout, UNAVAILABLE, CANCELLED, 503]
+backoff: {base: 25ms, factor: 2, max: 250ms, jitter: full}
+retry_after: ignore
+budget_check: abort
+cancel: true

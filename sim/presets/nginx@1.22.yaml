@@ -1,0 +1,19 @@
+about: nginx proxy_pass to an upstream group
+source: nginx/nginx, src/http/ngx_http_upstream.c
+verified: run
+differs:
+  - nginx never tries one server twice for a request; here a retry takes the next replica in turn.
+  - A timeout in the middle of a reply's body is retried here, and not by nginx.
+---
+attempts: replicas # one for each upstream server; proxy_next_upstream_tries can lower it
+connect_timeout: 60s
+first_byte_timeout: 60s # proxy_read_timeout is both this and `idle_timeout`
+idle_timeout: 60s
+retry_on: [refused, connect_timeout, reset, timeout] # proxy_next_upstream error timeout
+retry_methods: [GET, HEAD, PUT, DELETE, OPTIONS, TRACE]
+retry_after: ignore
+eject: {after: 1, for: 10s, failure_on: [refused, connect_timeout, reset, timeout]} # max_fails
+clamp: false # proxy_next_upstream_timeout is `budget`, and only keeps an attempt from starting
+budget_check: before_wait
+cancel: true
+passthrough: true

@@ -1,0 +1,14 @@
+about: OpenAI's SDK for Node
+source: openai/openai-node, src/client.ts
+verified: run
+default: true
+differs:
+  - The x-should-retry header is left out.
+---
+attempts: 3 # maxRetries is `retries`; no idempotency key is sent
+connect_timeout: 10m
+first_byte_timeout: 10m # timeout, which does not cover the body
+retry_on: [refused, connect_timeout, reset, timeout, 408, 409, 429, 5xx]
+backoff: {base: 500ms, factor: 2, max: 8s, jitter: [0.75, 1]}
+retry_after: replace
+cancel: true
