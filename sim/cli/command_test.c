@@ -1,0 +1,84 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+
+/* Only the test itself finds out which files a folder and its scenarios hold. */
+static bool protect_all_inputs(invocation *call, const retrysim_report *report) {
+    size_t count = retrysim_report_length(report, "inputs");
+    for (size_t i = 0; i < count; i++) {
+        char path[32];
+        snprintf(path, sizeof path, "inputs.%zu", i);
+        if (!protect_input(call, retrysim_report_string(report, path))) return false;
+    }
+    return true;
+}
+
+static int write_results(invocation *call, const retrysim_report *report) {
+    const char *junit = option_text(call, "junit");
+    if ((junit || call->output_path) && !protect_all_inputs(call, report)) return call->failure;
+    bool is_written = write_report(call, call->output_path, report, call->style);
+    if (junit)
+        is_written &=
+            write_report(call, junit, report, (retrysim_style){.format = RETRYSIM_FORMAT_JUNIT});
+    double errors = 0;
+    retrysim_report_number(report, "counts.errors", &errors);
+    if (!is_written) return call->failure;
+    return errors > 0 ? EXIT_BAD_INPUT : (int)retrysim_report_verdict(report);
+}
+
+static int test(invocation *call) {
+    uint64_t seeds = 1;
+    bool reads_pipe = false;
+    if (!option_number(call, "seeds", 1, UINT32_MAX, &seeds)) return call->failure;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        reads_pipe |= strcmp(call->operands[i], "-") == 0;
+        if (!protect_input(call, call->operands[i])) return call->failure;
+    }
+    if (!output_is_possible(option_text(call, "junit"))) return call->failure;
+
+    retrysim_test_options options = {.overrides = call->overrides,
+                                     .seed = call->seed,
+                                     .seeds = (uint32_t)seeds,
+                                     .rubric = option_text(call, "against")};
+    char *piped = reads_pipe ? read_piped_scenario(call, &options.piped_length) : NULL;
+    if (reads_pipe && !piped) return call->failure;
+    options.piped_text = piped;
+    options.progress = watch_progress();
+
+    retrysim_report *report = NULL;
+    retrysim_messages messages = {0};
+    retrysim_status status = retrysim_test((const char *const *)call->operands, call->operand_count,
+                                           &options, &report, &messages);
+    int exit_status =
+        succeeded(call, status, &messages) ? write_results(call, report) : call->failure;
+    retrysim_report_free(report);
+    free(piped);
+    return exit_status;
+}
+
+const command command_test = {
+    .name = "test",
+    .operands = "PATH...",
+    .summary = "hold every scenario and variant in files and folders to its `expect`",
+    .about = "Runs every scenario and variant in the files and folders given, and `check` as\n"
+             "well where a scenario expects something of it. Prints a line for each, with\n"
+             "expected against actual for those that fail. Folders are searched for .yaml and\n"
+             ".yml files, but for rubrics and hidden files.\n",
+    .examples = "retrysim test scenarios --junit results.xml\n"
+                "retrysim test storm.yaml --seeds 20\n"
+                "retrysim test answer.yaml --against exercise.rubric.yaml\n",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .shared = TAKES_SCENARIO,
+    .formats = FORMAT(TEXT) | FORMAT(JSON) | FORMAT(CSV) | FORMAT(MARKDOWN) | FORMAT(JUNIT),
+    .options =
+        (const command_option[]){
+            {"seeds", "N", "run each case under N seeds, all of which must pass"},
+            {"junit", "FILE", "also write the results as JUnit XML"},
+            {"against", "FILE", "grade by this rubric, taking only the settings that it permits"},
+            {0},
+        },
+    .run = test,
+};

@@ -1,0 +1,135 @@
+"""`test`: suites, seeds, JUnit and rubrics."""
+
+import os
+from xml.etree import ElementTree
+
+from support import LOST_REPLY, CommandTest
+
+SUITE = LOST_REPLY + """\
+expect: {violations: [no_duplicate_effects]}
+variants:
+  keyed:
+    set: {services.client.steps.orders.key: per_call, services.orders.dedupe: true}
+    expect: {effects.order.ids: [42]}
+  "<wrong> & 'odd'":
+    expect: {effects.order.ids: [42]}
+"""
+PLAIN = "services: {a: {steps: [{work: 1ms}]}}\n"
+RUBRIC = LOST_REPLY + """\
+permitted: [services.client.steps.*.key, services.*.dedupe]
+expect: {outcome: success, effects.order.ids: [42]}
+variants:
+  reset:
+    set: {faults.0.kind: reset}
+    expect: {effects.order.ids: [42]}
+"""
+SOLVED = LOST_REPLY.replace("attempts: 3", "attempts: 3, key: per_call").replace(
+    "  orders:\n", "  orders:\n    dedupe: true\n")
+
+
+class SuiteTest(CommandTest):
+    def lines(self, *arguments: str, status: int) -> list[str]:
+        return self.retrysim("test", *arguments, status=status).stdout.splitlines()
+
+    def test_each_variant_is_a_case(self) -> None:
+        lines = self.lines(self.write("s.yaml", SUITE), status=1)
+        self.assertEqual([line.split()[0] for line in lines[:3]], ["ok", "ok", "FAIL"])
+        self.assertRegex("\n".join(lines), r"effects\.order\.ids +\[42\] +\[42, 43\]")
+        self.assertEqual(lines[-1], "2 passed, 1 failed")
+        self.assertEqual(self.lines("s.yaml", "--variant", "keyed", status=0)[-1],
+                         "1 passed, 0 failed")
+
+    def test_a_folder_gives_each_scenario_once_and_in_order(self) -> None:
+        for name in ("b.yaml", "a/z.YML", "c.rubric.yaml", ".hidden/d.yaml", "notes.txt"):
+            self.write(name, PLAIN)
+        self.write("d.json", '{"services": {"a": {"steps": []}}}')
+        self.write("route.yaml", "apiVersion: v1\nkind: Service\n")
+        self.retrysim("run", "b.yaml", "-o", "report.json")
+        os.symlink("..", self.folder / "a" / "loop")
+        cases = self.report("test", ".", "b.yaml")["cases"]
+        self.assertEqual([case["file"] for case in cases], ["./a/z.YML", "./b.yaml", "./d.json"])
+
+    def test_a_bad_file_is_an_error_and_the_rest_still_run(self) -> None:
+        self.write("a.yaml", PLAIN.replace("services", "servces"))
+        self.write("b.yaml", PLAIN)
+        done = self.retrysim("test", ".", status=2)
+        self.assertIn("a.yaml:1:1: error:", done.stderr)
+        self.assertEqual(done.stdout.splitlines()[-1], "1 passed, 1 failed")
+
+    def test_finding_nothing_is_an_error(self) -> None:
+        self.assertIn("no scenario", self.refusal("test", "."))
+        self.assertIn("missing.yaml", self.refusal("test", "missing.yaml"))
+
+    def test_a_limit_is_no_pass(self) -> None:
+        self.write("s.yaml", "services: {a: {steps: [{call: b, attempts: unlimited}]},"
+                             " b: {steps: [{fail: true}]}}")
+        self.assertEqual(self.lines(".", status=3)[-1], "0 passed, 1 failed")
+
+    def test_every_seed_must_pass_and_the_first_failure_replays(self) -> None:
+        # Half of all seeds pass, so that 64 agreeing by chance is out of the question.
+        self.write("s.yaml", "services: {a: {steps: [{work: {uniform: [0, 2s]}}]}}\n"
+                             "expect: {elapsed_ms: {max: 1s}}")
+        case = self.report("test", "s.yaml", "--seeds", "64", status=1)["cases"][0]
+        self.assertIn(case["failed_seeds"], range(16, 49))
+        self.retrysim("run", "s.yaml", "--seed", case["seed"], status=1)
+
+    def test_check_runs_only_where_it_is_expected(self) -> None:
+        unfaulted = LOST_REPLY.split("faults:")[0]
+        self.lines(self.write("s.yaml", unfaulted), status=0)
+        self.write("s.yaml", unfaulted + "expect: {check.worst.standing.order: 3}")
+        self.assertRegex("\n".join(self.lines("s.yaml", status=1)),
+                         r"check\.violations +\[\] +\[no_duplicate_effects\]")
+
+    def test_standard_input_is_a_file_too(self) -> None:
+        done = self.retrysim("test", "-", stdin=SUITE, status=1)
+        self.assertTrue(done.stdout.endswith("2 passed, 1 failed\n"))
+
+    def test_junit_is_well_formed_and_keeps_names(self) -> None:
+        self.lines(self.write("s.yaml", SUITE), "--junit", "out.xml", status=1)
+        suite = ElementTree.parse(self.folder / "out.xml").getroot()[0]
+        self.assertEqual([suite.get(name) for name in ("tests", "failures", "errors")],
+                         ["3", "1", "0"])
+        self.assertEqual(suite[2].get("name"), "<wrong> & 'odd'")
+        self.assertIn("[42, 43]", suite[2].findtext("failure", ""))
+
+
+class RubricTest(CommandTest):
+    def grade(self, answer: str, status: int, rubric: str = RUBRIC) -> str:
+        done = self.retrysim("test", self.write("answer.yaml", answer),
+                             "--against", self.write("x.rubric.yaml", rubric), status=status)
+        return " ".join((done.stdout + done.stderr).split())
+
+    def test_a_solution_passes_every_variant(self) -> None:
+        text = self.grade(SOLVED, 0)
+        self.assertIn("services.client.steps.orders.key=per_call", text)
+        self.assertNotIn("Ignored", text)
+        self.assertTrue(text.endswith("2 passed, 0 failed"))
+
+    def test_dodges_fail_and_are_named(self) -> None:
+        for answer, ignored in [
+            (LOST_REPLY.split("faults:")[0], "faults"),
+            (LOST_REPLY + "invariants: {no_duplicate_effects: false}", "invariants"),
+            (LOST_REPLY.replace("attempts: 3", "attempts: 1"), "steps.orders.attempts"),
+            (LOST_REPLY + "seed: 9", "seed"),
+            (LOST_REPLY.replace("42}", "42}\n      - undo: order"), "services.orders.steps"),
+        ]:
+            with self.subTest(ignored):
+                self.assertRegex(self.grade(answer, 1), f"Ignored[^:]*: [a-z.]*{ignored}")
+
+    def test_an_answer_cannot_bring_its_own_expectations_or_permissions(self) -> None:
+        self.grade(LOST_REPLY + "expect: {violations: [no_duplicate_effects]}\n"
+                                "permitted: ['*']\n", 1)
+        self.grade(LOST_REPLY.split("faults:")[0], 1,
+                   RUBRIC.replace("services.*.dedupe", "'*'"))
+
+    def test_a_setting_that_the_answer_lacks_is_removed(self) -> None:
+        rubric = RUBRIC.replace(LOST_REPLY, SOLVED)
+        self.assertIn("services.orders.dedupe=null", self.grade(LOST_REPLY, 1, rubric))
+
+    def test_a_step_is_found_by_name(self) -> None:
+        self.grade(SOLVED.replace("      - {call", "      - work: 1ms\n      - {call"), 0)
+
+    def test_a_rubric_must_be_one(self) -> None:
+        self.assertIn("not a rubric", self.grade(SOLVED, 2, LOST_REPLY))
+        self.assertIn("cannot be permitted",
+                      self.grade(SOLVED, 2, LOST_REPLY + "permitted: [faults.0.nth]"))
