@@ -14,11 +14,16 @@ enum {
 #define TAIL_RATIO 0.88
 #define CLOSE_ENOUGH 0.0005
 
+/* The points of a total that is not written as percentiles. */
+static const double usual[] = {0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999, 1};
+enum { MEDIAN = 3, P99 = 7 };
+
 typedef struct fitter {
     const distribution *rest;
     const percentile_point *targets;
     percentile_point *own; /* a point for each target, then room for the tail */
     uint32_t count, traced;
+    distribution_kind written_as;
 } fitter;
 
 distribution summarise_trials(arena *memory, nanos *trials, uint32_t count) {
@@ -29,7 +34,7 @@ distribution summarise_trials(arena *memory, nanos *trials, uint32_t count) {
     for (uint32_t i = 0; i < SUMMARY_POINTS; i++) {
         double share = i <= EVEN_STEPS ? i / 100.0 : 1 - (1 - points[i - 1].share) * TAIL_RATIO;
         if (i + 1 == SUMMARY_POINTS) share = 1;
-        points[i] = (percentile_point){share, trials[(size_t)(share * (count - 1))]};
+        points[i] = (percentile_point){share, trials[(size_t)(share * (count - 1) + 0.5)]};
     }
     return (distribution){
         .kind = DISTRIBUTION_PERCENTILES, .count = SUMMARY_POINTS, .points = points};
@@ -105,6 +110,20 @@ static void settle(fitter *fit) {
     trace_tail(fit);
 }
 
+static bool must_hold(const fitter *fit, double share) {
+    if (fit->written_as == DISTRIBUTION_PERCENTILES) return is_inner(share);
+    if (share == 0.9) return fit->written_as != DISTRIBUTION_LOGNORMAL;
+    return share == 0.5 || share == 0.99;
+}
+
+/* Where not every point can be met, the others give way to the median and the 99th percentile. */
+static void give_way(const fitter *fit, nanos *misses) {
+
+    for (uint32_t i = 0; fit->written_as != DISTRIBUTION_PERCENTILES && i < fit->count; i++)
+        if (!must_hold(fit, fit->targets[i].share))
+            misses[i] = nanos_min(misses[i <= MEDIAN + 1 ? MEDIAN : P99], 0);
+}
+
 /* Moves each point by as much as the total misses its target there. */
 static void improve(fitter *fit, nanos *misses) {
     bool is_close = fit->rest->kind == DISTRIBUTION_CONSTANT;
@@ -115,21 +134,17 @@ static void improve(fitter *fit, nanos *misses) {
             misses[i] = is_inner(target.share) ? target.value - total_at(fit, target.share) : 0;
             is_close &= __builtin_fabs((double)misses[i]) <= CLOSE_ENOUGH * (double)target.value;
         }
+        if (round >= MOST_ROUNDS / 2) give_way(fit, misses);
         for (uint32_t i = 0; i < fit->count; i++) fit->own[i].value += misses[i];
         settle(fit);
     }
 }
 
-static bool must_hold(distribution_kind written_as, double share) {
-    if (written_as == DISTRIBUTION_PERCENTILES) return is_inner(share);
-    return share == 0.5 || share == 0.99 || (share == 0.9 && written_as != DISTRIBUTION_LOGNORMAL);
-}
-
 /* The rest was sampled, so it is known less well the further up its tail. */
-static void judge(const fitter *fit, distribution_kind written_as, fitted_time *out) {
+static void judge(const fitter *fit, fitted_time *out) {
     for (uint32_t i = 0; i < fit->count && out->verdict != FIT_IMPOSSIBLE; i++) {
         percentile_point target = fit->targets[i];
-        if (!must_hold(written_as, target.share)) continue;
+        if (!must_hold(fit, target.share)) continue;
         double slack = (target.share > 0.99 ? 0.15 : 0.05) * (double)target.value;
         nanos alone = value_at(fit->rest, target.share), reached = total_at(fit, target.share);
         if ((double)(alone - target.value) > (fit->rest->points ? slack : 0))
@@ -141,7 +156,7 @@ static void judge(const fitter *fit, distribution_kind written_as, fitted_time *
 
 fitted_time *fit_own_time(arena *memory, const distribution *total, distribution_kind written_as,
                           const distribution *rest) {
-    static const double usual[] = {0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999, 1};
+
     bool is_listed = written_as == DISTRIBUTION_PERCENTILES;
     uint32_t count = sizeof usual / sizeof usual[0] - (distribution_most(total) == TIME_NEVER);
     if (is_listed) count = total->count;
@@ -157,10 +172,11 @@ fitted_time *fit_own_time(arena *memory, const distribution *total, distribution
         own[i] = targets[i];
         own[i].value -= value_at(rest, own[i].share > 0 ? 0.5 : 0);
     }
-    fitter fit = {.rest = rest, .targets = targets, .own = own, .count = count};
+    fitter fit = {
+        .rest = rest, .targets = targets, .own = own, .count = count, .written_as = written_as};
     settle(&fit);
     improve(&fit, misses);
     out->own = own_time(&fit);
-    judge(&fit, written_as, out);
+    judge(&fit, out);
     return out;
 }

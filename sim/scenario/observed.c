@@ -10,7 +10,8 @@
 #include "scenario/fit.h"
 
 enum {
-    TRIALS = 20000,
+    TRIAL_BITS = 14,
+    TRIALS = 1 << TRIAL_BITS,
     SORTING_COST = 10, /* in draws, for each trial */
     MAX_DRAWS = 400000000,
 };
@@ -26,7 +27,8 @@ typedef struct sampler {
     timed_endpoint *endpoints;
     nanos *trials;
     nanos **branch_times; /* by step index, for each `parallel` */
-    uint64_t draws;
+    uint64_t draws, draws_before_trial;
+    uint32_t trial;
     bool met_chance;
 } sampler;
 
@@ -60,9 +62,21 @@ static uint64_t fold_steps(const sampler *job, uint64_t hash, step_list steps) {
     return hash;
 }
 
+/* Over all the trials, a trial's Nth draw falls once in each of TRIALS equal bands, in a shuffled
+ * order. That gets the tails right with far fewer trials than independent draws would. */
+static uint64_t next_bits(sampler *job) {
+    uint64_t luck = random_nth(0, job->draws++ - job->draws_before_trial), band = job->trial;
+    for (int round = 0; round < 3; round++) {
+        band = ((band ^ luck >> (TRIAL_BITS * round)) * 0x2d5b) % TRIALS;
+        band ^= band >> (TRIAL_BITS / 2);
+    }
+    return band << (64 - TRIAL_BITS) | random_nth(luck, job->trial) >> TRIAL_BITS;
+}
+
 static nanos draw(sampler *job, const distribution *shape) {
-    job->met_chance |= shape->kind != DISTRIBUTION_CONSTANT;
-    return distribution_sample(shape, random_nth(0, ++job->draws), NULL);
+    if (shape->kind == DISTRIBUTION_CONSTANT) return shape->first;
+    job->met_chance = true;
+    return distribution_sample(shape, next_bits(job), NULL);
 }
 
 static nanos time_step(sampler *job, const step *item);
@@ -86,7 +100,7 @@ static nanos time_parallel(sampler *job, const step *item) {
 
 static nanos time_once(sampler *job, const step *item) {
     job->met_chance |= item->probability < 1;
-    if (random_share(random_nth(0, ++job->draws)) >= item->probability) return 0;
+    if (random_share(next_bits(job)) >= item->probability) return 0;
     if (item->kind == STEP_PARALLEL) return time_parallel(job, item);
     if (!item->call) return draw(job, &item->work);
     const endpoint *callee = item->call->target;
@@ -102,20 +116,18 @@ static nanos time_step(sampler *job, const step *item) {
     return total;
 }
 
-/* The handler's healthy time. Its draws do not depend on what else has been sampled. */
-static distribution time_handler(sampler *job, const endpoint *handler) {
-    uint64_t spent = job->draws;
-    uint32_t count = 0;
-    job->draws = 0;
+static distribution time_steps(sampler *job, step_list steps) {
+    job->trial = 0;
     job->met_chance = false;
     do {
         nanos total = 0;
-        for (uint32_t i = 0; i < handler->steps.count; i++)
-            total = nanos_sum(total, time_step(job, &handler->steps.items[i]));
-        job->trials[count++] = total;
-    } while (job->met_chance && count < TRIALS && spent + job->draws <= MAX_DRAWS);
-    job->draws += spent + (uint64_t)count * SORTING_COST;
-    return summarise_trials(job->make->job->scratch, job->trials, count);
+        job->draws_before_trial = job->draws;
+        for (uint32_t i = 0; i < steps.count; i++)
+            total = nanos_sum(total, time_step(job, &steps.items[i]));
+        job->trials[job->trial++] = total;
+    } while (job->met_chance && job->trial < TRIALS && job->draws <= MAX_DRAWS);
+    job->draws += (uint64_t)job->trial * SORTING_COST;
+    return summarise_trials(job->make->job->scratch, job->trials, job->trial);
 }
 
 /* Samples the callees that come before position `end` and are still to do. */
@@ -123,7 +135,7 @@ static void time_callees(sampler *job, uint32_t *done, uint32_t end) {
     for (; *done < end && job->draws <= MAX_DRAWS; ++*done) {
         const endpoint *handler = job->make->scenario->callees_first[*done];
         timed_endpoint *entry = &job->endpoints[handler->index];
-        if (entry->is_needed) entry->time = time_handler(job, handler);
+        if (entry->is_needed) entry->time = time_steps(job, handler->steps);
     }
 }
 
@@ -138,13 +150,12 @@ static void mark_callees(sampler *job, step_list steps) {
 static const fitted_time *fit_afresh(sampler *job, const observation *seen) {
     loader *load = job->make->job;
     if (load_lacks_memory(load)) return NULL;
-    distribution rest = time_handler(job, seen->work->owner);
+    distribution rest = time_steps(job, seen->work->owner->steps);
     distribution total = seen->total;
     if (total.kind == DISTRIBUTION_MIX || total.kind == DISTRIBUTION_SAMPLES ||
         total.kind == DISTRIBUTION_NORMAL || total.kind == DISTRIBUTION_SEQUENCE) {
-        for (uint32_t i = 0; i < TRIALS; i++)
-            job->trials[i] = distribution_sample(&total, random_nth(1, i), NULL);
-        total = summarise_trials(load->scratch, job->trials, TRIALS);
+        step whole = {.repeat = 1, .probability = 1, .work = total};
+        total = time_steps(job, (step_list){&whole, 1});
     }
     if (job->draws > MAX_DRAWS) {
         load_error(load, seen->work->where,
@@ -157,9 +168,16 @@ static const fitted_time *fit_afresh(sampler *job, const observation *seen) {
     return fit_own_time(&load->shared->memory, &total, seen->total.kind, &rest);
 }
 
+/* To three or four digits. */
+static figure roughly(nanos value) {
+    nanos unit = 1;
+    while (value / unit >= 2000) unit *= 10;
+    return format_duration((value + unit / 2) / unit * unit);
+}
+
 static void report_fit(loader *load, const observation *seen, const fitted_time *fit) {
     figure percent = format_number(fit->worst_share * 100);
-    figure wanted = format_duration(fit->wanted), reached = format_duration(fit->reached);
+    figure wanted = roughly(fit->wanted), reached = roughly(fit->reached);
     if (fit->verdict == FIT_IMPOSSIBLE)
         load_error(load, seen->work->where,
                    "the observed p%s of `%s` is %s, but its other steps and callees alone take %s",
