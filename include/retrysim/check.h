@@ -7,6 +7,7 @@
 RETRYSIM_BEGIN
 
 #define RETRYSIM_ALL_FAULTS UINT32_MAX
+#define RETRYSIM_DEFAULT_CHECK_SEEDS 5
 
 /* {0}, or NULL in its place, gives the defaults. */
 typedef struct retrysim_check_options {
@@ -14,14 +15,19 @@ typedef struct retrysim_check_options {
     const uint32_t *max_faults; /* NULL for the scenario's own */
     uint32_t seeds;             /* how many, where the scenario has chance in it */
     uint64_t random_runs;       /* try this many random placements in place of all */
-    uint64_t max_states;
+    uint64_t max_states;        /* of one search; there is one for each seed */
     uint64_t max_memory_bytes;
-    bool find_fixes;
+    bool find_fixes;           /* try the usual remedies, and report the fewest that pass */
+    bool skip_counterexamples; /* a smaller report, made sooner */
     retrysim_progress progress;
     const retrysim_retry_code *retry_code;
     size_t retry_code_count;
 } retrysim_check_options;
 
+/* Sets the scenario's faults and workload aside, and judges its `check.` expectations. The verdict
+ * is RETRYSIM_NO_VERDICT if a limit came before any unexpected violation. The report, which is
+ * independent of the scenario, holds each counterexample as the text of a scenario, at
+ * "counterexamples.INVARIANT.yaml". On failure *out is NULL. */
 retrysim_status retrysim_check(const retrysim_scenario *scenario,
                                const retrysim_check_options *options, retrysim_report **out,
                                retrysim_messages *messages);

@@ -4,18 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/check_json.h"
 #include "explain/explain_text.h"
 #include "explain/findings.h"
 #include "report/figures.h"
 #include "report/report.h"
 #include "scenario/scenario.h"
-
-static void put_bound(builder *build, json_t *parent, const char *key, uint64_t count) {
-    if (count == COUNT_UNBOUNDED)
-        put_null(build, parent, key);
-    else
-        put_count(build, parent, key, count);
-}
 
 static void put_worst(builder *build, json_t *document, const bounds *found) {
     json_t *worst = put_object(build, document, "worst");
@@ -47,8 +41,7 @@ static void find_too_many_requests(findings *all) {
         if (requests <= scenario->invariants.max_requests) continue;
         finding_add(all, "too_many_requests", at->where, at->endpoints[0].path,
                     "Retry in one layer only.", "%s can get %s requests, and the limit is %s.",
-                    at->name,
-                    requests == COUNT_UNBOUNDED ? "any number of" : show_count(requests).text,
+                    at->name, requests == UNBOUNDED ? "any number of" : show_count(requests).text,
                     show_count(scenario->invariants.max_requests).text);
     }
 }
@@ -68,7 +61,6 @@ static int by_place(const void *a, const void *b) {
 static void put_findings(builder *build, json_t *document, const bounds *found, arena *memory) {
     findings all = {found, build, json_array(), memory};
     findings_about_time(&all);
-    findings_about_usual_time(&all);
     findings_about_keys(&all);
     find_too_many_requests(&all);
 

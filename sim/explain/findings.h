@@ -18,7 +18,6 @@ void finding_add(findings *all, const char *kind, origin where, const char *path
                  const char *advice, const char *format, ...) __attribute__((format(printf, 6, 7)));
 
 void findings_about_time(findings *all);
-void findings_about_usual_time(findings *all);
 void findings_about_keys(findings *all);
 
 static inline const call_bounds *bounds_of(const findings *all, const step *calling) {

@@ -1,4 +1,5 @@
-/* Findings about limits that are missing, or longer than the ones above them. */
+/* Findings about limits that are missing, too short, or longer than the ones above them. */
+#include "check/estimate.h"
 #include "explain/findings.h"
 #include "report/figures.h"
 
@@ -33,7 +34,7 @@ static void find_missing_limit(findings *all, const step *calling) {
         finding_add(all, "no_limit", calling->where, calling->path,
                     "Give the call a `timeout`, or a `budget` that it clamps each attempt to.",
                     "%s can wait for ever for %s: nothing limits a whole attempt.", caller, target);
-    else if (own->limits.attempts == COUNT_UNBOUNDED)
+    else if (own->limits.attempts == UNBOUNDED)
         finding_add(all, "no_limit", calling->where, calling->path,
                     "Limit the `attempts`, or give the call a `budget` and a `backoff`.",
                     "%s can send %s any number of attempts.", caller, target);
@@ -43,6 +44,18 @@ static void find_missing_limit(findings *all, const step *calling) {
                     "%s limits only the silence from %s, so a reply that trickles in is never cut "
                     "off. The worst time given here leaves that out.",
                     caller, target);
+}
+
+static void find_short_limit(findings *all, const step *calling, const estimate *usual) {
+    const call_spec *call = calling->call;
+    const call_bounds *own = bounds_of(all, calling);
+    nanos needed = usual->round_trips[call->target->index];
+    nanos limit = nanos_min(own->limits.grant, loop_first_timer(&call->timing));
+    if (limit > needed || own->times.attempt == TIME_NEVER) return;
+    finding_add(all, "timeout_too_short", calling->where, calling->path,
+                "Allow more than the callee's slow replies take, or make the callee faster.",
+                "%s gives %s at most %s, but a reply usually takes %s.", calling->owner->full_name,
+                call->target->full_name, show_duration(limit).text, show_duration(needed).text);
 }
 
 static void find_unbounded_lookups(findings *all, const step *calling) {
@@ -104,13 +117,16 @@ static void find_handler_overrun(findings *all, const endpoint *handler) {
 void findings_about_time(findings *all) {
     const model *scenario = all->worst->scenario;
     patience *soonest = ARENA_NEW(all->memory, patience, scenario->endpoint_count);
-    for (uint32_t i = scenario->endpoint_count; soonest && i-- > 0;) {
+    estimate usual = estimate_model(scenario, ESTIMATE_USUAL, all->memory);
+    if (!soonest || !usual.round_trips) return;
+    for (uint32_t i = scenario->endpoint_count; i-- > 0;) {
         const endpoint *handler = scenario->callees_first[i];
         const endpoint_bounds *own = &all->worst->endpoints[handler->index];
         find_handler_overrun(all, handler);
         for (uint32_t k = 0; k < own->call_count; k++) {
             const step *calling = own->calls[k];
             find_missing_limit(all, calling);
+            find_short_limit(all, calling, &usual);
             find_unbounded_lookups(all, calling);
             find_outlasting(all, calling, soonest[handler->index]);
 

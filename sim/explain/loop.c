@@ -98,7 +98,7 @@ static uint64_t retries_paid_for(const loop_setting *setting) {
     const retry_budget_settings *budget = setting->call->retry_budget;
     if (!budget || budget->kind != RETRY_BUDGET_TOKENS || budget->refund_retry ||
         setting->call->overlap == OVERLAP_REDELIVER)
-        return COUNT_UNBOUNDED;
+        return UNBOUNDED;
     int64_t cost = INT64_MAX;
     for (int result = 0; result < RETRYSIM_RESULT_ABANDONED; result++)
         if (budget->retry_cost[result] < cost) cost = budget->retry_cost[result];
@@ -106,7 +106,7 @@ static uint64_t retries_paid_for(const loop_setting *setting) {
     uint64_t refunds = count_product(setting->runs ? setting->runs - 1 : 0,
                                      (uint64_t)(budget->success_refund + budget->call_refund));
     uint64_t tokens = count_sum(count_product((uint64_t)budget->tokens, setting->buckets), refunds);
-    return cost <= 0 || tokens == COUNT_UNBOUNDED ? COUNT_UNBOUNDED : tokens / (uint64_t)cost;
+    return cost <= 0 || tokens == UNBOUNDED ? UNBOUNDED : tokens / (uint64_t)cost;
 }
 
 loop_limits loop_count(const loop_setting *setting) {
@@ -118,7 +118,7 @@ loop_limits loop_count(const loop_setting *setting) {
     result_set retried = loop_retried_results(call);
     bool overlaps = call->overlap != OVERLAP_NONE;
     bool spends_blocked = call->breaker && call->breaker->retry_when_open;
-    uint64_t most = call->attempts == UNLIMITED ? COUNT_UNBOUNDED : call->attempts;
+    uint64_t most = call->attempts == UNLIMITED ? UNBOUNDED : call->attempts;
     if (!retried && !overlaps && !spends_blocked) most = 1;
     uint64_t retries = retries_paid_for(setting);
     most = count_min(most, count_sum(retries, 1));

@@ -2,9 +2,7 @@
 #ifndef EXPLAIN_LOOP_H
 #define EXPLAIN_LOOP_H
 
-#include "scenario/model.h"
-
-#define COUNT_UNBOUNDED UINT64_MAX
+#include "check/search.h"
 
 /* What the scripted faults of one service add to the losses, delays and crashes that any network
  * has. */
@@ -64,12 +62,12 @@ nanos loop_first_timer(const timing_settings *timing);
 
 static inline uint64_t count_sum(uint64_t a, uint64_t b) {
     uint64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? COUNT_UNBOUNDED : sum;
+    return __builtin_add_overflow(a, b, &sum) ? UNBOUNDED : sum;
 }
 
 static inline uint64_t count_product(uint64_t a, uint64_t b) {
     uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? COUNT_UNBOUNDED : product;
+    return __builtin_mul_overflow(a, b, &product) ? UNBOUNDED : product;
 }
 
 static inline uint64_t count_min(uint64_t a, uint64_t b) {

@@ -1,5 +1,8 @@
 #include "explain/waits.h"
 
+#include "core/real.h"
+#include "policy/backoff.h"
+
 /* Waits are added up one by one this far, by when any growing backoff has met its cap. Each later
  * one is bounded by the extremes of them all. */
 enum { SPELLED_OUT = 128 };
@@ -8,52 +11,34 @@ typedef struct wait_range {
     nanos least, most;
 } wait_range;
 
-static double power(double base, uint64_t exponent) {
-    double result = 1;
-    for (; exponent; exponent >>= 1, base *= base)
-        if (exponent & 1) result *= base;
-    return result;
-}
-
 static nanos rounded_down(nanos value, double factor) {
     double scaled = (double)value * factor;
     return factor == 1 ? value : scaled < 0x1p62 ? (nanos)scaled : TIME_LIMIT;
 }
 
-/* The wait after attempt `n`, before jitter and caps. */
-static wait_range curve(const backoff_settings *backoff, uint64_t n) {
-    if (backoff->list_count) {
-        nanos listed = backoff->list[count_min(n, backoff->list_count) - 1];
-        return (wait_range){listed, listed};
-    }
-    if (backoff->base == 0) return (wait_range){0, 0};
-    double growth = power(backoff->factor, n - 1);
-    return (wait_range){rounded_down(backoff->base, growth), nanos_scaled(backoff->base, growth)};
-}
-
-static wait_range jittered(const backoff_settings *backoff, uint64_t n) {
+static wait_range jittered(const backoff_settings *backoff, uint32_t n) {
+    nanos level = backoff_level(backoff, n);
     switch (backoff->jitter) {
-    case JITTER_DECORRELATED:
-        return (wait_range){nanos_min(backoff->base, backoff->max),
-                            nanos_min(nanos_scaled(backoff->base, power(3, n)), backoff->max)};
-    case JITTER_POLLY:
-        return (wait_range){0, nanos_min(nanos_scaled(backoff->base, power(2, n)), backoff->max)};
-    case JITTER_NONE:
-    case JITTER_RANGE: break;
+    case JITTER_NONE: break;
+    case JITTER_RANGE:
+        return (wait_range){rounded_down(level, backoff->jitter_low),
+                            nanos_scaled(level, backoff->jitter_high)};
+    case JITTER_DECORRELATED: {
+        /* Each is up to three times the last, whatever made that as long as it was. */
+        nanos start = nanos_max(backoff->base, nanos_max(backoff->first, backoff->min));
+        nanos most = nanos_scaled(nanos_after(start, backoff->add), real_power(3, n));
+        return (wait_range){nanos_min(backoff->base, backoff->max), nanos_min(most, backoff->max)};
     }
-    wait_range wait = curve(backoff, n);
-    if (!backoff->cap_after_jitter)
-        wait =
-            (wait_range){nanos_min(wait.least, backoff->max), nanos_min(wait.most, backoff->max)};
-    if (backoff->jitter == JITTER_RANGE)
-        wait = (wait_range){rounded_down(wait.least, backoff->jitter_low),
-                            nanos_scaled(wait.most, backoff->jitter_high)};
-    return wait;
+    case JITTER_POLLY:
+        return (wait_range){0,
+                            nanos_min(nanos_scaled(backoff->base, real_power(2, n)), backoff->max)};
+    }
+    return (wait_range){level, level};
 }
 
 static wait_range wait_after(const backoff_settings *backoff, uint64_t n) {
     if (n == 1 && backoff->first >= 0) return (wait_range){backoff->first, backoff->first};
-    wait_range wait = jittered(backoff, n);
+    wait_range wait = jittered(backoff, (uint32_t)count_min(n, UINT32_MAX));
     wait.most = nanos_after(wait.most, backoff->add);
     if (backoff->cap_after_jitter)
         wait =
@@ -75,8 +60,11 @@ static wait_range waits_between(const backoff_settings *backoff, uint64_t first,
 
 static nanos longest_asked(const call_spec *call, nanos asked) {
     const retry_after_settings *heed = &call->retry_after;
-    if (heed->mode == RETRY_AFTER_IGNORE) return 0;
-    return nanos_scaled(nanos_min(asked, heed->max), heed->jitter_high);
+    if (asked == 0 || heed->mode == RETRY_AFTER_IGNORE) return 0;
+    nanos heeded = nanos_scaled(nanos_min(asked, heed->max), heed->jitter_high);
+    bool grows_from_it = call->backoff.jitter == JITTER_DECORRELATED;
+    return grows_from_it ? nanos_max(heeded, nanos_after(call->backoff.max, call->backoff.add))
+                         : heeded;
 }
 
 nanos waits_longest(const call_spec *call, uint64_t count, nanos asked) {

@@ -1,0 +1,98 @@
+/* `check`: the searches, each counterexample's replay, the expectations and the fix. */
+#include "retrysim/check.h"
+
+#include "check/check_json.h"
+#include "check/check_text.h"
+#include "check/replay.h"
+#include "report/expect.h"
+
+static survey_options resolved(const model *scenario, const retrysim_check_options *given) {
+    return (survey_options){.search = {.seed = given->seed ? *given->seed : scenario->seed,
+                                       .max_faults = given->max_faults ? *given->max_faults
+                                                                       : scenario->check.max_faults,
+                                       .random_runs = given->random_runs,
+                                       .max_states = given->max_states,
+                                       .max_memory_bytes = given->max_memory_bytes,
+                                       .progress = given->progress},
+                            .seeds = given->seeds ? given->seeds : RETRYSIM_DEFAULT_CHECK_SEEDS,
+                            .retry_code = given->retry_code,
+                            .retry_code_count = given->retry_code_count};
+}
+
+/* The size of a counterexample that was not found is a miss, and not a path that is mistyped. */
+static bool judge_expectations(builder *build, const retrysim_scenario *scenario, json_t *document,
+                               diagnostics *found) {
+    json_t *fewest = json_object_get(document, "fewest_faults");
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (!json_object_get(fewest, retrysim_invariant_name(i)))
+            put_null(build, fewest, retrysim_invariant_name(i));
+    bool hold = !build->failed && expect_judge(build, scenario, EXPECT_CHECK, document, found);
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (json_is_null(json_object_get(fewest, retrysim_invariant_name(i))))
+            json_object_del(fewest, retrysim_invariant_name(i));
+    return hold;
+}
+
+/* A violation that nobody expected is a verdict, however much was left to search. */
+static retrysim_verdict verdict_of(const json_t *document, const survey *searched, bool hold) {
+    if (searched->total.stop == SEARCH_COMPLETE)
+        return hold ? RETRYSIM_PASSED : RETRYSIM_NOT_PASSED;
+    const json_t *violations = json_object_get(document, "violations");
+    for (size_t i = 0; i < json_array_size(violations); i++)
+        if (!check_expects(document, json_string_value(json_array_get(violations, i))))
+            return RETRYSIM_NOT_PASSED;
+    return RETRYSIM_NO_VERDICT;
+}
+
+static void add_counterexamples(builder *build, json_t *document, const retrysim_scenario *scenario,
+                                const survey_options *options, const survey *searched,
+                                diagnostics *found) {
+    json_t *counterexamples = json_object_get(document, "counterexamples");
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        if (!(searched->total.violated & BIT(i)) || found->status != RETRYSIM_OK) continue;
+        json_t *entry = check_put_witness(build, counterexamples, i, searched);
+        replay_put(build, entry, scenario, options, i, &searched->witnesses[i], found);
+    }
+}
+
+static void add_fix(builder *build, json_t *document, const retrysim_scenario *scenario,
+                    const survey_options *options, const survey *searched, diagnostics *found) {
+    if (!searched->total.violated || found->status != RETRYSIM_OK) return;
+    fix mended;
+    fix_find(scenario, options, searched, &mended, found);
+    if (found->status == RETRYSIM_OK) check_put_fix(build, document, scenario, &mended);
+    arena_free(&mended.memory);
+}
+
+retrysim_status retrysim_check(const retrysim_scenario *scenario,
+                               const retrysim_check_options *options, retrysim_report **out,
+                               retrysim_messages *messages) {
+    const retrysim_check_options given = options ? *options : (retrysim_check_options){0};
+    survey_options plan = resolved(&scenario->model, &given);
+    diagnostics found = {.messages = messages};
+    survey searched;
+    survey_run(scenario, &plan, &searched, &found);
+
+    builder build = {0};
+    json_t *document = report_document(&build, "check");
+    retrysim_verdict verdict = RETRYSIM_NO_VERDICT;
+    if (found.status == RETRYSIM_OK) {
+        check_put_survey(&build, document, &scenario->model, &plan, &searched);
+        verdict =
+            verdict_of(document, &searched, judge_expectations(&build, scenario, document, &found));
+        put_bool(&build, document, "passed", verdict == RETRYSIM_PASSED);
+        put_object(&build, document, "counterexamples");
+        put_null(&build, document, "fix");
+        put_null(&build, document, "fix_search");
+    }
+    if (!given.skip_counterexamples)
+        add_counterexamples(&build, document, scenario, &plan, &searched, &found);
+    if (given.find_fixes) add_fix(&build, document, scenario, &plan, &searched, &found);
+    survey_free(&searched);
+
+    if (found.status == RETRYSIM_OK)
+        return report_create(&build, document, verdict, check_write, out);
+    json_decref(document);
+    *out = NULL;
+    return build.failed ? RETRYSIM_NO_MEMORY : found.status;
+}

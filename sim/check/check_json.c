@@ -1,0 +1,258 @@
+#include "check/check_json.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "document/read.h"
+#include "document/table.h"
+#include "document/values.h"
+#include "document/write.h"
+#include "report/expect.h"
+
+typedef const char *namer(int member);
+
+static const char *invariant_name(int member) {
+    return retrysim_invariant_name((retrysim_invariant)member);
+}
+
+static const char *outcome_name(int member) {
+    return retrysim_outcome_name((retrysim_outcome)member);
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void put_sorted(builder *build, json_t *parent, const char *key, uint32_t set, namer *name) {
+    const char *names[32];
+    size_t count = 0;
+    for (int member = 0; name(member); member++)
+        if (set & BIT(member)) names[count++] = name(member);
+    qsort(names, count, sizeof names[0], by_name);
+    json_t *list = put_array(build, parent, key);
+    for (size_t i = 0; i < count; i++) put_string(build, list, NULL, names[i]);
+}
+
+static void put_kinds(builder *build, json_t *parent, const char *key, uint32_t kinds) {
+    json_t *list = put_array(build, parent, key);
+    for (int kind = 0; kind < CHECK_KIND_COUNT; kind++)
+        if (kinds & BIT(kind)) put_string(build, list, NULL, check_kind_name((check_kind)kind));
+}
+
+void put_bound(builder *build, json_t *parent, const char *key, uint64_t count) {
+    if (count == UNBOUNDED)
+        put_null(build, parent, key);
+    else
+        put_count(build, parent, key, count);
+}
+
+static void put_fault_bound(builder *build, json_t *parent, const char *key, int64_t bound) {
+    if (bound < 0)
+        put_null(build, parent, key);
+    else if (bound == UNLIMITED)
+        put_string(build, parent, key, "all");
+    else
+        put_count(build, parent, key, (uint64_t)bound);
+}
+
+static void put_worst(builder *build, json_t *document, const model *scenario,
+                      const search_results *total) {
+    json_t *worst = put_object(build, document, "worst");
+    put_ms(build, worst, "elapsed_ms",
+           total->worst_elapsed < 0 ? TIME_NEVER : total->worst_elapsed);
+    json_t *requests = put_object(build, worst, "requests");
+    for (uint32_t i = 0; i < scenario->service_count; i++)
+        put_bound(build, requests, scenario->services[i].name, total->worst_requests[i]);
+    json_t *standing = put_object(build, worst, "standing");
+    for (uint32_t i = 0; i < scenario->effect_count; i++)
+        put_bound(build, standing, scenario->effects[i]->name, total->worst_standing[i]);
+}
+
+static void put_invariants(builder *build, json_t *document, const model *scenario,
+                           const survey *searched) {
+    const search_results *total = &searched->total;
+    put_sorted(build, document, "violations", total->violated, invariant_name);
+    json_t *fewest = put_object(build, document, "fewest_faults");
+    json_t *invariants = put_object(build, document, "invariants");
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        const char *state = total->exercised & BIT(i) ? "held" : "not_exercised";
+        if (!(scenario->invariants.on & BIT(i))) state = "off";
+        if (total->violated & BIT(i)) {
+            state = "violated";
+            put_count(build, fewest, invariant_name(i), searched->witnesses[i].fault_count);
+        }
+        put_string(build, invariants, invariant_name(i), state);
+    }
+}
+
+static void put_reach(builder *build, json_t *document, const model *scenario,
+                      const survey_options *options, const survey *searched) {
+    static const char *const stops[] = {[SEARCH_INTERRUPTED] = "interrupted",
+                                        [SEARCH_STATE_LIMIT] = "state_limit",
+                                        [SEARCH_MEMORY_LIMIT] = "memory_limit",
+                                        [SEARCH_RUN_LIMIT] = "run_limit"};
+    const search_results *total = &searched->total;
+    json_t *reach = put_object(build, document, "reach");
+    put_string(build, reach, "search", options->search.random_runs ? "random" : "exhaustive");
+    put_kinds(build, reach, "kinds", scenario->check.kinds);
+    put_kinds(build, reach, "kinds_unused", scenario->check.kinds & ~total->kinds_placed);
+    json_t *at = put(build, reach, "at", scenario->check.at ? json_array() : json_null());
+    for (uint32_t i = 0; scenario->check.at && i < scenario->endpoint_count; i++)
+        if (scenario->check.at[i]) put_string(build, at, NULL, scenario->endpoints[i]->full_name);
+    put_bool(build, reach, "has_chance", scenario->derived.has_chance);
+    put_count(build, reach, "seeds", searched->seeds);
+    put_count(build, reach, "pinnings", searched->pinnings);
+    put_count(build, reach, "random_runs", options->search.random_runs);
+    put_count(build, reach, "states", total->states);
+    put_count(build, reach, "runs", total->runs);
+    put_bool(build, reach, "has_endless_run", total->has_endless_run);
+    put_fault_bound(build, reach, "completed_faults", total->completed_faults);
+    put_string(build, reach, "stopped", stops[total->stop]);
+}
+
+void check_put_survey(builder *build, json_t *document, const model *scenario,
+                      const survey_options *options, const survey *searched) {
+    const search_results *total = &searched->total;
+    put_string(build, document, "scenario", scenario->name);
+    put_string(build, document, "variant", scenario->variant);
+    put_format(build, document, "seed", "%" PRIu64, options->search.seed);
+    put_bool(build, document, "passed", false);
+    put_bool(build, document, "complete",
+             total->stop == SEARCH_COMPLETE && !options->search.random_runs);
+    put_fault_bound(build, document, "max_faults", options->search.max_faults);
+    put_invariants(build, document, scenario, searched);
+    put_sorted(build, document, "outcomes", total->outcomes, outcome_name);
+    put_worst(build, document, scenario, total);
+    put_reach(build, document, scenario, options, searched);
+}
+
+/* A fault holds only names, durations, counts and `sticky: true`. */
+static void put_fault(builder *build, json_t *faults, const doc_node *scripted) {
+    json_t *entry = put_object(build, faults, NULL);
+    for (uint32_t i = 0; i < doc_count(scripted); i++) {
+        const char *key = doc_key(scripted, i);
+        const doc_node *value = doc_item(scripted, i);
+        uint64_t count;
+        if (strcmp(key, "sticky") == 0)
+            put_bool(build, entry, key, true);
+        else if (!value->is_text && !parse_count(value->text, &count))
+            put_count(build, entry, key, count);
+        else
+            put_string(build, entry, key, value->text);
+    }
+}
+
+static void put_setting(builder *build, json_t *list, retrysim_setting setting) {
+    json_t *entry = put_object(build, list, NULL);
+    put_string(build, entry, "path", setting.path);
+    put_string(build, entry, "value", setting.value);
+}
+
+json_t *check_put_witness(builder *build, json_t *counterexamples, retrysim_invariant invariant,
+                          const survey *searched) {
+    const witness *example = &searched->witnesses[invariant];
+    json_t *entry = put_object(build, counterexamples, invariant_name(invariant));
+    put_format(build, entry, "seed", "%" PRIu64, example->seed);
+    json_t *faults = put_array(build, entry, "faults");
+    json_t *placements = put_array(build, entry, "placements");
+    for (uint32_t i = 0; i < example->fault_count; i++) {
+        put_fault(build, faults, doc_item(example->faults, i));
+        put_string(build, placements, NULL, doc_item(example->faults, i)->comment);
+    }
+    json_t *pins = put_array(build, entry, "pins");
+    for (uint32_t i = 0; i < example->pins.count; i++)
+        put_setting(build, pins, example->pins.items[i].setting);
+    put_bool(build, entry, "smallest",
+             searched->total.completed_faults >= (int64_t)example->fault_count - 1);
+    put_bool(build, entry, "never_ends", example->never_ends);
+    put_string(build, entry, "stalled",
+               invariant == RETRYSIM_WITHIN_BUDGET ? example->stalled : NULL);
+    return entry;
+}
+
+static bool is_first_of_remedy(const edit_list *edits, uint32_t index) {
+    uint32_t first = 0;
+    while (strcmp(edits->items[first].about, edits->items[index].about) != 0) first++;
+    return first == index;
+}
+
+static void put_remedy(builder *build, json_t *remedies, const edit_list *edits,
+                       const char *about) {
+    json_t *entry = put_object(build, remedies, NULL);
+    put_string(build, entry, "about", about);
+    json_t *set = put_array(build, entry, "set");
+    uint32_t needed_for = 0;
+    for (uint32_t i = 0; i < edits->count; i++) {
+        if (strcmp(edits->items[i].about, about) != 0) continue;
+        put_setting(build, set, edits->items[i].setting);
+        needed_for |= edits->items[i].needed_for;
+    }
+    put_sorted(build, entry, "needed_for", needed_for, invariant_name);
+}
+
+static const char *free_variant_name(const retrysim_scenario *scenario, arena *memory) {
+    name_table taken = {0};
+    for (size_t i = 0; i < retrysim_scenario_variant_count(scenario); i++)
+        table_put(memory, &taken, retrysim_scenario_variant_name(scenario, i), scenario);
+    const char *name = "fixed";
+    for (unsigned number = 2; name && table_get(&taken, name); number++)
+        name = arena_format(memory, "fixed-%u", number);
+    return name ? name : "";
+}
+
+/* Variants do not build on one another, so this one repeats what the scenario was loaded with. */
+static void put_variant(builder *build, json_t *entry, const retrysim_scenario *scenario,
+                        const fix *found) {
+    arena memory = {0};
+    diagnostics reading = {0};
+    doc_node *set = scenario_applied(scenario, &memory);
+    doc_remove(set, "expect");
+    for (uint32_t i = 0; i < found->edits.count; i++) {
+        retrysim_setting setting = found->edits.items[i].setting;
+        doc_remove(set, setting.path);
+        doc_put(&memory, set, setting.path, doc_read_value(&memory, setting.value, "", &reading));
+    }
+    doc_node *root = doc_map(&memory);
+    doc_node *variants = doc_put(&memory, root, "variants", doc_map(&memory));
+    doc_node *variant =
+        doc_put(&memory, variants, free_variant_name(scenario, &memory), doc_map(&memory));
+    doc_put(&memory, variant, "set", set);
+    doc_node *expect = doc_put(&memory, variant, "expect", doc_map(&memory));
+    doc_node *left = doc_put(&memory, expect, "check.violations", doc_list(&memory));
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (found->remaining & BIT(i))
+            doc_append(&memory, left, doc_plain(&memory, invariant_name(i)));
+
+    text yaml = {0};
+    build->failed |= memory.failed || reading.status != RETRYSIM_OK;
+    if (!build->failed) {
+        set->is_block = true;
+        doc_write(&yaml, root);
+    }
+    put_text(build, entry, "variant", &yaml);
+    arena_free(&memory);
+}
+
+void check_put_fix(builder *build, json_t *document, const retrysim_scenario *scenario,
+                   const fix *found) {
+    json_t *search = put_object(build, document, "fix_search");
+    put_count(build, search, "checks", found->checks);
+    put_bool(build, search, "cut_short", found->was_cut_short);
+    if (found->edits.count == 0) return;
+
+    json_t *entry = put_object(build, document, "fix");
+    put_sorted(build, entry, "fixes", found->fixed, invariant_name);
+    put_sorted(build, entry, "remaining", found->remaining, invariant_name);
+    put_sorted(build, entry, "outcomes", found->outcomes, outcome_name);
+    put_bool(build, entry, "minimal", found->is_minimal);
+    json_t *set = put_array(build, entry, "set");
+    json_t *remedies = put_array(build, entry, "remedies");
+    for (uint32_t i = 0; i < found->edits.count; i++) {
+        put_setting(build, set, found->edits.items[i].setting);
+        if (is_first_of_remedy(&found->edits, i))
+            put_remedy(build, remedies, &found->edits, found->edits.items[i].about);
+    }
+    put_bool(build, entry, "changes_expectations", expect_has_any(scenario, EXPECT_CHECK));
+    put_variant(build, entry, scenario, found);
+}

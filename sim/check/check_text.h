@@ -1,0 +1,12 @@
+/* The report of `check`, for people. */
+#ifndef CHECK_CHECK_TEXT_H
+#define CHECK_CHECK_TEXT_H
+
+#include "report/report.h"
+
+report_writer check_write;
+
+/* Whether the report's `check.violations` expectation names this invariant. */
+bool check_expects(const json_t *document, const char *invariant);
+
+#endif

@@ -1,0 +1,51 @@
+#include "check/edit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "document/table.h"
+
+void edits_add(edit_list *edits, arena *memory, edit item) {
+    if (!item.setting.path || !item.setting.value) return;
+    if (edits->count == edits->capacity) {
+        uint32_t capacity = edits->capacity * 2 + 4;
+        edit *items = ARENA_NEW(memory, edit, capacity);
+        if (!items) return;
+        if (edits->count) memcpy(items, edits->items, edits->count * sizeof *items);
+        *edits = (edit_list){items, edits->count, capacity};
+    }
+    edits->items[edits->count++] = item;
+}
+
+void edits_set(edit_list *edits, arena *memory, const char *about, const char *path,
+               const char *key, const char *value) {
+    if (!path) return;
+    retrysim_setting setting = {arena_format(memory, "%s.%s", path, key),
+                                arena_string(memory, value)};
+    edits_add(edits, memory, (edit){.setting = setting, .about = about});
+}
+
+edit_list edits_joined(const edit_list *first, const edit_list *second, arena *memory) {
+    name_table last = {0};
+    const edit_list *both[] = {first, second};
+    for (size_t list = 0; list < 2; list++)
+        for (edit *item = both[list]->items; item < both[list]->items + both[list]->count; item++)
+            table_put(memory, &last, item->setting.path, item);
+    edit_list joined = {0};
+    for (size_t list = 0; list < 2; list++)
+        for (edit *item = both[list]->items; item < both[list]->items + both[list]->count; item++)
+            if (table_get(&last, item->setting.path) == item) edits_add(&joined, memory, *item);
+    return joined;
+}
+
+retrysim_status edits_apply(const edit_list *edits, const retrysim_scenario *base,
+                            retrysim_scenario **out, retrysim_messages *messages) {
+    *out = NULL;
+    retrysim_setting *settings = calloc((size_t)edits->count + 1, sizeof *settings);
+    if (!settings) return RETRYSIM_NO_MEMORY;
+    for (uint32_t i = 0; i < edits->count; i++) settings[i] = edits->items[i].setting;
+    retrysim_overrides overrides = {.settings = settings, .setting_count = edits->count};
+    retrysim_status status = retrysim_scenario_derive(base, &overrides, out, messages);
+    free(settings);
+    return status;
+}

@@ -1,0 +1,154 @@
+/* Remedies for how an operation spends its time: limits, deadlines and cancellation. */
+#include "check/estimate.h"
+#include "check/remedies.h"
+#include "document/values.h"
+
+enum { LIMITED_ATTEMPTS = 3 };
+
+void propose_budget_checks(proposal *change) {
+    static const char checks[] = "Check the time left before each wait and each attempt.";
+    static const char clamps[] = "Give each attempt no more than the time that is left.";
+    const model *design = &change->scenario->model;
+    for (uint32_t i = 0; i < design->derived.call_count; i++) {
+        const timing_settings *timing = &design->derived.calls[i]->call->timing;
+        const char *path = design->derived.calls[i]->path;
+        if (timing->budget_check != BUDGET_CHECK_ALWAYS)
+            proposal_set(change, checks, path, "budget_check", "always");
+        if (!timing->recalculate) proposal_set(change, checks, path, "recalculate", "true");
+        if (!timing->clamp) proposal_set(change, clamps, path, "clamp", "true");
+        if (timing->floor > 0) proposal_set(change, clamps, path, "floor", "0");
+        if (timing->zero_is_infinite) proposal_set(change, clamps, path, "zero_timeout", "expired");
+        if (!timing->time_last_attempt)
+            proposal_set(change, "Time the last attempt too.", path, "time_last_attempt", "true");
+    }
+}
+
+void propose_propagation(proposal *change) {
+    const model *design = &change->scenario->model;
+    for (uint32_t i = 0; i < design->derived.call_count; i++)
+        if (design->derived.calls[i]->call->propagate != PROPAGATE_GRANT)
+            proposal_set(change, "Pass the deadline down with the request.",
+                         design->derived.calls[i]->path, "propagate", "true");
+}
+
+/* What a call itself goes on to do once its attempts are over. */
+static nanos time_after_attempts(const estimate *work, const call_spec *call) {
+    nanos after = 0;
+    if (call->reconcile && call->wait)
+        after = nanos_min(call->reconcile->timing.budget, TIME_LIMIT);
+    for (uint32_t i = 0; call->fallback && i < call->fallback->steps.count; i++)
+        after = nanos_sum(after, estimate_step(work, &call->fallback->steps.items[i]));
+    return after;
+}
+
+/* `later` is the work that follows these steps. Recursion goes by their nesting. */
+static void reserve_in(proposal *change, step_list steps, bool side_by_side, nanos later) {
+    const estimate work = {.kind = ESTIMATE_SLOW};
+    for (uint32_t i = steps.count; i-- > 0;) {
+        const step *item = &steps.items[i];
+        if (item->kind == STEP_PARALLEL) reserve_in(change, item->branches, true, later);
+        if (item->kind == STEP_CALL) {
+            nanos needed = nanos_sum(later, time_after_attempts(&work, item->call));
+            if (item->call->fallback) reserve_in(change, item->call->fallback->steps, false, later);
+            if (needed > item->call->timing.reserve && needed < TIME_LIMIT)
+                proposal_set(change, "Keep time back for the work that follows the call.",
+                             item->path, "reserve", format_duration(needed).text);
+        }
+        if (!side_by_side) later = nanos_sum(later, estimate_step(&work, item));
+    }
+}
+
+void propose_reserves(proposal *change) {
+    const model *design = &change->scenario->model;
+    for (uint32_t i = 0; i < design->endpoint_count; i++) {
+        const endpoint *handler = design->endpoints[i];
+        reserve_in(change, handler->steps, false, 0);
+        if (handler->cleanup) reserve_in(change, handler->cleanup->steps, false, 0);
+    }
+}
+
+void propose_aborts(proposal *change) {
+    const model *design = &change->scenario->model;
+    for (uint32_t i = 0; i < design->endpoint_count; i++) {
+        const endpoint *handler = design->endpoints[i];
+        if (!handler->abort_on_deadline)
+            proposal_set(change, "Stop work when the deadline passes.", handler->path, "abort_on",
+                         handler->abort_on_cancel ? "[deadline,cancel]" : "[deadline]");
+    }
+}
+
+void propose_cancellation(proposal *change) {
+    static const char about[] = "Cancel a request that is given up, and stop work on it.";
+    const model *design = &change->scenario->model;
+    for (uint32_t i = 0; i < design->derived.call_count; i++)
+        if (!design->derived.calls[i]->call->cancel)
+            proposal_set(change, about, design->derived.calls[i]->path, "cancel", "true");
+    for (uint32_t i = 0; i < design->endpoint_count; i++) {
+        const endpoint *handler = design->endpoints[i];
+        if (!handler->abort_on_cancel)
+            proposal_set(change, about, handler->path, "abort_on",
+                         handler->abort_on_deadline ? "[deadline,cancel]" : "[cancel]");
+    }
+}
+
+/* A round limit, of a second or more, that leaves a healthy run plenty of room. */
+static figure ample(nanos healthy) {
+    static const int leading[] = {1, 2, 5};
+    for (nanos scale = SECOND; scale < TIME_LIMIT / 10; scale *= 10)
+        for (size_t i = 0; i < sizeof leading / sizeof leading[0]; i++)
+            if (leading[i] * scale / 3 >= healthy) return format_duration(leading[i] * scale);
+    return format_duration(TIME_LIMIT);
+}
+
+static void propose_call_limit(proposal *change, const step *calling, nanos healthy) {
+    const timing_settings *timing = &calling->call->timing;
+    if (timing->budget != TIME_NEVER) return;
+    if (timing->timeout == TIME_NEVER || (timing->timeout == 0 && timing->zero_is_infinite))
+        proposal_set(change, "Limit how long an attempt may take. Choose the figure to suit.",
+                     calling->path, "timeout", ample(healthy).text);
+    if (calling->call->attempts == UNLIMITED)
+        proposal_set_attempts(change, "Limit the attempts. Choose the figure to suit.", calling,
+                              LIMITED_ATTEMPTS);
+}
+
+void propose_limits(proposal *change) {
+    const model *design = &change->scenario->model;
+    estimate healthy = estimate_model(design, ESTIMATE_SLOW, change->memory);
+    for (uint32_t i = 0; healthy.round_trips && i < design->derived.call_count; i++) {
+        const step *calling = design->derived.calls[i];
+        propose_call_limit(change, calling, healthy.round_trips[calling->call->target->index]);
+    }
+    for (uint32_t i = 0; i < design->endpoint_count; i++) {
+        const endpoint *handler = design->endpoints[i];
+        if (handler->kill_after != TIME_NEVER && handler->budget >= handler->kill_after)
+            proposal_set(change, "End the handler before it is killed.", handler->path, "budget",
+                         format_duration(handler->kill_after - handler->kill_after / 10).text);
+    }
+}
+
+static void propose_cleanup_budget(proposal *change, const endpoint *handler,
+                                   const estimate *healthy, const char *about) {
+    nanos needed = 0;
+    for (uint32_t i = 0; i < handler->cleanup->steps.count; i++)
+        needed = nanos_sum(needed, estimate_step(healthy, &handler->cleanup->steps.items[i]));
+    const char *path = proposal_finds(change, handler->path, "cleanup")
+                           ? handler->path
+                           : proposal_service_path(change, handler->service);
+    proposal_set(change, about, path, "cleanup.budget", ample(needed).text);
+}
+
+void propose_recovery_budgets(proposal *change) {
+    static const char about[] = "Give recovery a budget of its own. Choose the figure to suit.";
+    const model *design = &change->scenario->model;
+    estimate healthy = estimate_model(design, ESTIMATE_SLOW, change->memory);
+    for (uint32_t i = 0; healthy.round_trips && i < design->derived.call_count; i++) {
+        const step *calling = design->derived.calls[i];
+        const call_spec *lookups = calling->call->reconcile;
+        if (lookups && lookups->timing.budget == TIME_NEVER)
+            proposal_set(change, about, calling->path, "reconcile.budget",
+                         ample(healthy.round_trips[calling->call->target->index]).text);
+    }
+    for (uint32_t i = 0; i < design->endpoint_count; i++)
+        if (design->endpoints[i]->cleanup && design->endpoints[i]->cleanup->budget == TIME_NEVER)
+            propose_cleanup_budget(change, design->endpoints[i], &healthy, about);
+}

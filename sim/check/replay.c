@@ -1,0 +1,134 @@
+#include "check/replay.h"
+
+#include <inttypes.h>
+
+#include "document/write.h"
+#include "report/figures.h"
+#include "report/report.h"
+
+typedef struct replayer {
+    arena memory;
+    const survey_options *options;
+    const char *invariant;
+    doc_node *root;
+    text yaml;
+} replayer;
+
+static retrysim_status document_of(replayer *work, const retrysim_scenario *scenario,
+                                   const witness *example) {
+    retrysim_scenario *pinned = NULL;
+    if (example->pins.count) {
+        retrysim_status status = edits_apply(&example->pins, scenario, &pinned, NULL);
+        if (status != RETRYSIM_OK) return status;
+    }
+    work->root = scenario_document(pinned ? pinned : scenario, &work->memory);
+    retrysim_scenario_free(pinned);
+    return work->root ? RETRYSIM_OK : RETRYSIM_NO_MEMORY;
+}
+
+/* The same services and invariants, with one operation that meets the counterexample's faults. */
+static void make_counterexample(replayer *work, const model *design, const witness *example) {
+    arena *memory = &work->memory;
+    static const char *const dropped[] = {"name",    "about",  "seed",  "workload",
+                                          "windows", "faults", "expect"};
+    for (size_t i = 0; i < sizeof dropped / sizeof dropped[0]; i++)
+        doc_remove(work->root, dropped[i]);
+    doc_remove(doc_get(work->root, "invariants"), "recovers_within");
+
+    doc_node *root = doc_map(memory);
+    doc_put(memory, root, "version", doc_get(work->root, "version"));
+    doc_put(memory, root, "name",
+            doc_text(memory, arena_format(memory, "%s-%s", design->name, work->invariant)));
+    doc_put(memory, root, "about",
+            doc_text(memory,
+                     arena_format(
+                         memory, "retrysim check found that %s%s%s violates %s with %s fault%s.",
+                         design->name, design->variant ? ", variant " : "",
+                         design->variant ? arena_format(memory, "%s,", design->variant) : "",
+                         work->invariant,
+                         example->fault_count ? show_count(example->fault_count).text : "no",
+                         plural(example->fault_count))));
+    doc_put(memory, root, "seed",
+            doc_plain(memory, arena_format(memory, "%" PRIu64, example->seed)));
+    for (uint32_t i = 0; i < doc_count(work->root); i++)
+        doc_put(memory, root, doc_key(work->root, i), doc_item(work->root, i));
+    if (example->fault_count) doc_put(memory, root, "faults", example->faults);
+    work->root = root;
+}
+
+/* Writes the text afresh, and runs what it says. */
+static retrysim_status play(replayer *work, bool with_timeline, retrysim_report **out) {
+    text_finish(&work->yaml);
+    work->yaml = (text){0};
+    doc_write(&work->yaml, work->root);
+    const char *name = arena_format(&work->memory, "%s.yaml", work->invariant);
+    if (work->memory.failed || work->yaml.status != RETRYSIM_OK) return RETRYSIM_NO_MEMORY;
+
+    retrysim_scenario *saved = NULL;
+    retrysim_status status = retrysim_scenario_load_string(work->yaml.bytes, work->yaml.length,
+                                                           name, NULL, &saved, NULL);
+    retrysim_run_options options = {.no_timeline = !with_timeline,
+                                    .retry_code = work->options->retry_code,
+                                    .retry_code_count = work->options->retry_code_count};
+    if (status == RETRYSIM_OK) status = retrysim_run(saved, &options, out, NULL);
+    retrysim_scenario_free(saved);
+    return status;
+}
+
+/* A first run tells what else the same faults violate, all of which the scenario must expect. */
+static retrysim_status add_expectation(replayer *work) {
+    retrysim_report *first = NULL;
+    retrysim_status status = play(work, false, &first);
+    if (status != RETRYSIM_OK) return status;
+    arena *memory = &work->memory;
+    doc_node *expect = doc_put(memory, work->root, "expect", doc_map(memory));
+    doc_node *names = doc_put(memory, expect, "violations", doc_list(memory));
+    const json_t *violations = value_at(first->document, "violations");
+    for (size_t i = 0; i < json_array_size(violations); i++)
+        doc_append(memory, names,
+                   doc_plain(memory, json_string_value(json_array_get(violations, i))));
+    retrysim_report_free(first);
+    return RETRYSIM_OK;
+}
+
+/* A run that stops at a limit has not got to the judgements that come when all is quiet. */
+static bool bears_out(const retrysim_report *run, const char *invariant, const witness *example) {
+    if (run->verdict == RETRYSIM_NO_VERDICT && example->never_ends) return true;
+    return run->verdict != RETRYSIM_NOT_PASSED &&
+           list_has(value_at(run->document, "violations"), invariant);
+}
+
+static void report_mismatch(const replayer *work, const witness *example, diagnostics *found) {
+    text faults = {0};
+    doc_write_inline(&faults, example->faults);
+    diagnose_error(found, (origin){0},
+                   "internal error: the search found that %s is violated with seed %" PRIu64
+                   " and the faults %s, but that did not replay. Please report this.",
+                   work->invariant, example->seed, text_string(&faults));
+    text_finish(&faults);
+}
+
+void replay_put(builder *build, json_t *entry, const retrysim_scenario *scenario,
+                const survey_options *options, retrysim_invariant invariant, const witness *example,
+                diagnostics *found) {
+    replayer work = {.options = options, .invariant = retrysim_invariant_name(invariant)};
+    retrysim_report *run = NULL;
+    retrysim_status status = document_of(&work, scenario, example);
+    if (status == RETRYSIM_OK) {
+        make_counterexample(&work, &scenario->model, example);
+        status = add_expectation(&work);
+    }
+    if (status == RETRYSIM_OK) status = play(&work, true, &run);
+
+    if (status == RETRYSIM_NO_MEMORY) {
+        diagnose_no_memory(found);
+    } else if (status != RETRYSIM_OK || !bears_out(run, work.invariant, example)) {
+        report_mismatch(&work, example, found);
+    } else {
+        put_string(build, entry, "yaml", text_string(&work.yaml));
+        put_shared(build, entry, "run", run->document);
+    }
+    retrysim_report_free(run);
+    text_finish(&work.yaml);
+    arena_free(&work.memory);
+}

@@ -1,0 +1,14 @@
+/* Turns a counterexample into an ordinary scenario, and proves it by running that. */
+#ifndef CHECK_REPLAY_H
+#define CHECK_REPLAY_H
+
+#include "check/survey.h"
+#include "report/json.h"
+
+/* Adds to `entry` the scenario's text, as `yaml`, and the report of a run of that very text, as
+ * `run`. If the run does not violate `invariant`, that is an error in `found`. */
+void replay_put(builder *build, json_t *entry, const retrysim_scenario *scenario,
+                const survey_options *options, retrysim_invariant invariant, const witness *example,
+                diagnostics *found);
+
+#endif

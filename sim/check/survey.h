@@ -1,0 +1,27 @@
+/* All the searches that one check takes, and what they add up to: one search for each seed, and
+ * one for each way of pinning the steps that have a `probability`. */
+#ifndef CHECK_SURVEY_H
+#define CHECK_SURVEY_H
+
+#include "check/witness.h"
+
+typedef struct survey_options {
+    search_options search; /* with the first seed; its `retry_code` is not used */
+    uint32_t seeds;
+    const retrysim_retry_code *retry_code;
+    size_t retry_code_count;
+} survey_options;
+
+typedef struct survey {
+    /* Over all searches, with no `counterexamples`. Its arena holds the rest too. */
+    search_results total;
+    witness witnesses[RETRYSIM_INVARIANT_COUNT]; /* each with the fewest faults that were found */
+    uint32_t seeds, pinnings; /* the searches that `total.completed_faults` is true of */
+} survey;
+
+/* What goes wrong is noted in `found`. Free the result either way. */
+void survey_run(const retrysim_scenario *scenario, const survey_options *options, survey *result,
+                diagnostics *found);
+void survey_free(survey *result);
+
+#endif

@@ -1,0 +1,30 @@
+from support import LOST_REPLY, CommandTest
+
+
+class ExplainTest(CommandTest):
+    def test_bounds_and_a_finding_with_its_place(self):
+        report = self.report("explain", self.write("a.yaml", LOST_REPLY))
+        self.assertEqual(report["worst"],
+                         {"elapsed_ms": 1500, "requests": {"client": 1, "orders": 3}})
+        self.assertEqual([(f["kind"], f["file"], f["line"]) for f in report["findings"]],
+                         [("no_stable_key", "a.yaml", 5)])
+
+    def test_text_names_the_place_and_the_cause(self):
+        text = self.retrysim("explain", self.write("a.yaml", LOST_REPLY)).stdout
+        self.assertIn("at most 1.5 s", text)
+        self.assertIn("a.yaml:5:", text)
+        self.assertIn("client calls orders with no key", " ".join(text.split()))
+
+    def test_strict_fails_only_on_a_finding(self):
+        self.retrysim("explain", "-", "--strict", stdin=LOST_REPLY, status=1)
+        self.retrysim("explain", "-", "--strict", "--set", "services.orders.dedupe=true",
+                      "--set", "services.client.steps.orders.key=per_call", stdin=LOST_REPLY)
+
+    def test_no_limit_is_null(self):
+        report = self.report("explain", "-", stdin="services: {a: {steps: [{call: b}]}, b: {}}")
+        self.assertIsNone(report["worst"]["elapsed_ms"])
+
+    def test_names_stay_text_in_markdown(self):
+        scenario = LOST_REPLY.replace("client:", '"<b>|x":')
+        text = self.retrysim("explain", "-", "--format", "markdown", stdin=scenario).stdout
+        self.assertNotRegex(text, r"(?<!\\)<b>")
