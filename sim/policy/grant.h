@@ -25,14 +25,15 @@ static inline nanos grant_for_attempt(const timing_settings *timing, nanos timeo
 }
 
 static inline bool grant_allows_attempt(const timing_settings *timing, nanos remaining) {
-    return remaining > 0 || timing->budget_check != BUDGET_CHECK_ALWAYS;
+    return remaining > 0 || timing->budget_check == BUDGET_CHECK_BEFORE_WAIT ||
+           timing->budget_check == BUDGET_CHECK_NEVER;
 }
 
 static inline bool grant_allows_wait(const timing_settings *timing, nanos wait, nanos remaining) {
     switch (timing->budget_check) {
-    case BUDGET_CHECK_ALWAYS: return wait < remaining;
     case BUDGET_CHECK_BEFORE_WAIT: return remaining > 0;
-    default: return true;
+    case BUDGET_CHECK_NEVER: return true;
+    default: return wait < remaining;
     }
 }
 

@@ -68,7 +68,9 @@ typedef struct retry_after_settings {
 typedef enum budget_check {
     BUDGET_CHECK_ALWAYS,
     BUDGET_CHECK_BEFORE_WAIT,
-    BUDGET_CHECK_NEVER
+    BUDGET_CHECK_NEVER,
+    /* `abort`: as `always`, but a wait that is too long is begun, and cut off by the deadline. */
+    BUDGET_CHECK_ABORT,
 } budget_check;
 
 typedef struct timing_settings {
