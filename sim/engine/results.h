@@ -93,6 +93,7 @@ typedef struct run_results {
     call_figures *calls; /* by call_spec.derived.index */
     effect_figures *effects;
     uint64_t *faults_fired;
+    uint32_t window_count, service_count;
 
     /* With a workload. Point i covers the time from i * series_step. */
     series_point *series;

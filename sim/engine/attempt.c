@@ -1,0 +1,174 @@
+/* One attempt as its caller sees it: its grant, its timers and its result. */
+#include "engine/trace.h"
+#include "policy/grant.h"
+
+static bool is_untimed(const call *c, const request *r) {
+    return !c->spec->timing.time_last_attempt && r->attempt == c->spec->attempts;
+}
+
+static void consider(nanos since, nanos limit, retrysim_reason which, nanos *due, uint8_t *reason) {
+    if (limit == TIME_NEVER || nanos_after(since, limit) >= *due) return;
+    *due = since + limit;
+    *reason = (uint8_t)which;
+}
+
+/* An attempt has one event for all its timers, set to the earliest that is running. The line has
+ * been silent since `silence_since`, or TIME_NEVER if no silence will be too long. */
+void attempt_set_expiry(engine *e, request *r, nanos silence_since, bool awaits_first_byte) {
+    const call *c = r->call;
+    const timing_settings *timing = &c->spec->timing;
+    nanos due = nanos_after(r->started_at, r->grant);
+    r->expiry_reason = RETRYSIM_REASON_GRANT;
+    if (RARELY(r->flags & IS_CONNECTING))
+        consider(r->started_at, timing->connect_timeout, RETRYSIM_REASON_CONNECT, &due,
+                 &r->expiry_reason);
+    if (timing->first_byte_timeout != TIME_NEVER && awaits_first_byte && !is_untimed(c, r))
+        consider(silence_since, timing->first_byte_timeout, RETRYSIM_REASON_FIRST_BYTE, &due,
+                 &r->expiry_reason);
+    consider(silence_since, timing->idle_timeout, RETRYSIM_REASON_IDLE, &due, &r->expiry_reason);
+
+    if (RARELY(r->expiry.place != EVENT_IDLE)) {
+        if (r->expiry.due == due) return;
+        unschedule(e, &r->expiry);
+    }
+    if (due != TIME_NEVER)
+        set_timer(e, &r->expiry, ATTEMPT_EXPIRES, due - e->world.now, c->site->lane);
+}
+
+/* The time that the request tells its callee that it has. */
+static nanos time_carried(const call *c, nanos grant, nanos remaining) {
+    if (c->spec->propagate == PROPAGATE_GRANT) return grant;
+    if (c->spec->propagate == PROPAGATE_OVERALL) return remaining;
+    nanos configured = nanos_min(c->spec->timing.timeout, c->budget);
+    return configured != TIME_NEVER ? configured : c->owner->allowance;
+}
+
+static void witness_attempt(engine *e, call *c, request *r, nanos true_left) {
+    scene where = {r, c, c->step};
+    no_attempt_at_zero_budget_sees_attempt(&e->watch, where, true_left);
+    timeout_fits_budget_sees_attempt(&e->watch, where, true_left, r->grant);
+    if (RARELY(e->watches_orphans) && c->stage == CALL_TRIES)
+        no_orphan_work_sees_start(&e->watch, where, RETRYSIM_REASON_ATTEMPT, r->context,
+                                  request_is_orphan(c->owner));
+    if (RARELY(watch_is_on(&e->watch, RETRYSIM_MAX_REQUESTS))) {
+        note *sent = note_make(e, r->operation, NOTE_REQUESTS, r->endpoint->service->index, 0);
+        max_requests_sees_request(&e->watch, where, (uint64_t)++sent->value);
+    }
+}
+
+static request *create_request(engine *e, call *c) {
+    request *owner = c->owner;
+    uint64_t luck = random_nth(c->luck, c->attempts++);
+    replica *at = host_pick_replica(c->site->target, luck);
+    if (RARELY(c->spec->eject)) at = guards_avoid_ejected(e, c, at);
+    request *r = request_create(e, owner->operation, owner, c->spec->target, at, luck);
+    request_hold(r); /* for as long as the attempt is open */
+    r->call = c;
+    r->older_open = c->open;
+    c->open = r;
+    r->attempt = c->attempts;
+    r->call_id = c->id;
+    r->key =
+        c->spec->key == KEY_PER_ATTEMPT ? FIRST_FRESH_KEY + owner->operation->fresh_keys++ : c->key;
+    r->context = owner->context | c->step->derived.context;
+    r->body.place = c->place + 1;
+    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+        r->flags |= IS_LOOKUP;
+        r->absent_rule = (uint8_t)c->spec->if_absent;
+        return r;
+    }
+    if (c->guards) r->breaker_era = c->guards->breaker.era;
+    if (c->spec->derived.is_write) owner->flags |= HAS_WRITTEN;
+    c->site->figures->attempts++;
+    e->attempts++;
+    e->retries += c->attempts > 1;
+    return r;
+}
+
+void attempt_start(engine *e, call *c, nanos remaining) {
+    const call_spec *spec = c->spec;
+    request *r = create_request(e, c);
+    nanos true_left = nanos_until(c->true_deadline, e->world.now);
+    r->grant = grant_for_attempt(
+        &spec->timing, RARELY(is_untimed(c, r)) ? TIME_NEVER : spec->timing.timeout, remaining);
+    r->body.deadline = spec->propagate ? time_carried(c, r->grant, remaining) : TIME_NEVER;
+    r->body.true_deadline = true_left;
+    TRACE_ATTEMPT(e, c, r, RETRYSIM_ATTEMPT_STARTED, .limit = r->grant, .remaining = remaining,
+                  .true_remaining = true_left, .number = r->replica->index + 1);
+    witness_attempt(e, c, r, true_left);
+    count_actions(e, r->operation, 1 + spec->target->steps.count, c->step);
+
+    attempt_set_expiry(e, r, e->world.now, true);
+    network_send(e, r);
+    if (spec->overlap && (c->attempts < spec->attempts || spec->overlap == OVERLAP_REDELIVER))
+        schedule(e, &c->wake, OVERLAP_IS_DUE, spec->overlap_after);
+}
+
+/* Leaves the caller to release the request. */
+static void end_attempt(engine *e, call *c, request *r, answer reply, retrysim_reason timer) {
+    request **link = &c->open;
+    while (*link != r) link = &(*link)->older_open;
+    *link = r->older_open;
+    r->call = NULL;
+    unschedule(e, &r->expiry);
+    TRACE_ATTEMPT(e, c, r, RETRYSIM_ATTEMPT_ENDED, .reply = reply, .reason = timer,
+                  .duration = e->world.now - r->started_at);
+    if (c->stage == CALL_TRIES && c->guards) guards_see_result(e, c, r, reply);
+}
+
+static void give_up(engine *e, call *c, request *r, retrysim_result result, retrysim_reason timer,
+                    bool is_dying) {
+    end_attempt(e, c, r, (answer){.result = (uint8_t)result}, timer);
+    r->flags |= IS_GIVEN_UP;
+    r->operation->give_ups++;
+    no_orphan_work_sees_giving_up(&e->watch);
+    if (r->extras) hold_sees_giving_up(e, r);
+    if (r->flags & IS_CONNECTING) { /* so it is never sent */
+        unschedule(e, &r->body.wake);
+        r->stage = REQUEST_IS_OVER;
+        request_release(e, r);
+    } else if (c->spec->cancel && !is_dying && !engine_has_stopped(e)) {
+        network_send_cancel(e, c, r);
+    }
+    request_release(e, r);
+}
+
+void attempt_expires(engine *e, request *r) {
+    call *c = r->call;
+    bool is_newest = r->attempt == c->attempts;
+    retrysim_result result =
+        r->flags & IS_CONNECTING ? RETRYSIM_RESULT_CONNECT_TIMEOUT : RETRYSIM_RESULT_TIMEOUT;
+    give_up(e, c, r, result, r->expiry_reason, false);
+    call_hears(e, c, (answer){.result = (uint8_t)result}, is_newest, still_pending());
+}
+
+static ending lookup_settles(const request *r) {
+    if (r->flags & FOUND_KEY) return ended(RETRYSIM_SUCCESS);
+    return r->absent_rule == ABSENT_UNKNOWN ? still_pending() : ended(RETRYSIM_FAILED);
+}
+
+/* The reply still holds the request, so it outlives this. */
+void attempt_hears_reply(engine *e, request *r) {
+    call *c = r->call;
+    end_attempt(e, c, r, r->reply, RETRYSIM_REASON_NONE);
+    r->holds--;
+    ending settled = still_pending();
+    if (r->reply.result == RETRYSIM_RESULT_OK)
+        settled = RARELY(r->flags & IS_LOOKUP)
+                      ? lookup_settles(r)
+                      : (ending){RETRYSIM_SUCCESS, .fallbacks = r->body.fallbacks};
+    call_hears(e, c, r->reply, r->attempt == c->attempts, settled);
+}
+
+/* In the order in which they started. */
+void attempts_abandon(engine *e, call *c, bool is_dying) {
+    request *oldest_first = NULL;
+    for (request *r = c->open, *older; r; r = older) {
+        older = r->older_open;
+        r->older_open = oldest_first;
+        oldest_first = r;
+    }
+    c->open = oldest_first;
+    while (c->open)
+        give_up(e, c, c->open, RETRYSIM_RESULT_ABANDONED, RETRYSIM_REASON_NONE, is_dying);
+}

@@ -1,0 +1,230 @@
+/* A call's loop of attempts and waits. Status lookups go round the same loop. */
+#include "engine/trace.h"
+#include "policy/grant.h"
+
+nanos call_remaining(const engine *e, const call *c) {
+    if (c->deadline == TIME_NEVER || !c->spec->timing.recalculate) return c->deadline;
+    return nanos_until(c->deadline, clock_of(e, c->owner));
+}
+
+static bool has_guards(const call *c) {
+    return c->stage == CALL_TRIES && c->guards;
+}
+
+/* Schedules the next attempt after `reply`, or gives the reason not to. *at_once tells the caller
+ * to start it now instead. */
+static retrysim_reason plan_next(engine *e, call *c, answer reply, bool *at_once) {
+    nanos wait = 0;
+    retrysim_reason why = RETRYSIM_REASON_BACKOFF, stop = retry_plan(e, c, reply, &wait, &why);
+    bool is_cut_off =
+        stop == RETRYSIM_REASON_WAIT_TOO_LONG && c->spec->timing.budget_check == BUDGET_CHECK_ABORT;
+    *at_once = !stop && !wait;
+    if (*at_once || (stop && !is_cut_off)) return stop;
+    if (is_cut_off) wait = call_remaining(e, c);
+    TRACE_CALL(e, c, RETRYSIM_WAIT_STARTED, .reason = why, .duration = wait,
+               .attempt = c->attempts + 1);
+    if (is_cut_off)
+        set_timer(e, &c->wake, WAIT_IS_CUT_OFF, wait, NULL);
+    else
+        schedule(e, &c->wake, WAIT_ENDS, wait);
+    return RETRYSIM_REASON_NONE;
+}
+
+/* Starts an attempt, or gives the reason why there will be no more. */
+static retrysim_reason try_attempt(engine *e, call *c) {
+    for (bool at_once = true; at_once;) {
+        nanos remaining = call_remaining(e, c);
+        bool is_checked = !(c->site->code && c->attempts && c->stage == CALL_TRIES);
+        if (RARELY(!grant_allows_attempt(&c->spec->timing, remaining)) && is_checked)
+            return RETRYSIM_REASON_NO_TIME_LEFT;
+        if (!has_guards(c) || guards_admit(e, c)) {
+            attempt_start(e, c, remaining);
+            break;
+        }
+        if (!c->spec->breaker->retry_when_open || engine_has_stopped(e))
+            return RETRYSIM_REASON_BREAKER_OPEN;
+        c->attempts++;
+        count_actions(e, c->owner->operation, 1, c->step);
+        if (plan_next(e, c, (answer){.result = RETRYSIM_RESULT_REFUSED}, &at_once))
+            return RETRYSIM_REASON_BREAKER_OPEN;
+    }
+    return RETRYSIM_REASON_NONE;
+}
+
+void call_stop_trying(engine *e, call *c, retrysim_outcome outcome, bool is_dying) {
+    unschedule(e, &c->wake);
+    if (c->open) attempts_abandon(e, c, is_dying);
+    nanos used = e->world.now - c->started_at;
+    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+        TRACE_CALL(e, c, RETRYSIM_RECONCILE_ENDED, .outcome = outcome, .reason = c->stop_reason,
+                   .duration = used);
+        return;
+    }
+    if (c->guards) guards_see_call_end(c);
+    TRACE_CALL(e, c, RETRYSIM_CALL_ENDED, .outcome = outcome, .reason = c->stop_reason,
+               .duration = used);
+    if (!is_dying)
+        within_budget_sees_end(&e->watch, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL,
+                               c->budget, used);
+}
+
+static retrysim_outcome failure_of(const call *c) {
+    if (c->stage == CALL_LOOKS_UP) return RETRYSIM_UNKNOWN;
+    return c->spec->derived.is_write && (c->is_in_doubt || c->open) ? RETRYSIM_UNKNOWN
+                                                                    : RETRYSIM_FAILED;
+}
+
+static ending finish(engine *e, call *c, ending end, retrysim_reason why) {
+    c->stop_reason = (uint8_t)why;
+    call_stop_trying(e, c, outcome_of(end), false);
+    return RARELY(c->stage == CALL_LOOKS_UP) ? aftermath_of_lookups(e, c, end.outcome)
+                                             : aftermath_of_attempts(e, c, end);
+}
+
+/* The call ends once no attempt is open or due. */
+static ending finish_if_idle(engine *e, call *c, retrysim_reason stop) {
+    if (stop) c->stop_reason = (uint8_t)stop;
+    if (c->open || c->wake.place != EVENT_IDLE) return still_pending();
+    return finish(e, c, ended(failure_of(c)), c->stop_reason);
+}
+
+/* `available` is what the handler lets it have, and `true_deadline` that of the budgets above. */
+ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nanos true_deadline) {
+    nanos remaining = nanos_min(budget, available);
+    c->started_at = e->world.now;
+    c->budget = budget;
+    /* Code that works out what remains only once keeps that figure in place of a deadline. */
+    c->deadline = remaining == TIME_NEVER || !c->spec->timing.recalculate
+                      ? remaining
+                      : nanos_after(clock_of(e, c->owner), remaining);
+    c->true_deadline = nanos_min(true_deadline, nanos_after(e->world.now, budget));
+    c->id = ++c->owner->operation->call_ids;
+    c->open = NULL;
+    c->attempts = c->backoff_from = 0;
+    c->last_wait = 0;
+    c->last.result = RETRYSIM_RESULT_OK;
+    c->stop_reason = RETRYSIM_REASON_NONE;
+    c->is_in_doubt = false;
+    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+        TRACE_CALL(e, c, RETRYSIM_RECONCILE_STARTED, .limit = budget);
+        recovery_is_bounded_sees_start(&e->watch, (scene){c->owner, c, c->step},
+                                       RETRYSIM_REASON_RECONCILE, budget);
+    } else {
+        TRACE_CALL(e, c, RETRYSIM_CALL_STARTED, .limit = budget, .remaining = remaining);
+        within_budget_sees_start(&e->watch, budget);
+    }
+    retrysim_reason stop = try_attempt(e, c);
+    return RARELY(stop) ? finish_if_idle(e, c, stop) : still_pending();
+}
+
+static uint32_t key_for(const call_spec *spec, const request *owner) {
+    switch (spec->key) {
+    case KEY_PER_CALL: return FIRST_FRESH_KEY + owner->operation->fresh_keys++;
+    case KEY_FORWARD: return owner->key;
+    case KEY_PER_OPERATION: return KEY_OF_OPERATION;
+    default: return NO_KEY;
+    }
+}
+
+ending call_start(engine *e, frame *f) {
+    const call_spec *spec = f->step->call;
+    call *c = f->call = TAKE(e, calls, call);
+    f->waits_for = WAITS_FOR_CALL;
+    c->owner = f->request;
+    c->frame = f;
+    c->step = f->step;
+    c->spec = spec;
+    c->site = &e->sites[spec->derived.index];
+    c->stage = CALL_TRIES;
+    c->place = frame_step_place(f);
+    c->luck = frame_step_luck(f);
+    c->key = spec->key ? key_for(spec, c->owner) : NO_KEY;
+    c->site->figures->calls++;
+    c->guards = NULL;
+    if (c->site->guards) guards_see_call_start(e, c);
+    nanos available =
+        grant_after_reserve(&spec->timing, nanos_until(f->deadline, clock_of(e, c->owner)));
+    return call_begin_trying(e, c, grant_call_budget(&spec->timing, available), available,
+                             f->true_deadline);
+}
+
+/* The call may be gone by now, so its frame is passed in its place. */
+static void resume(engine *e, frame *f, ending end) {
+    if (f && end.outcome != PENDING) frame_resume(e, f, end);
+}
+
+static ending overlap_is_due(engine *e, call *c) {
+    nanos wait = 0;
+    retrysim_reason stop = retry_plan_overlap(e, c, &wait);
+    /* The last lease has run out, and the message goes to the dead letters. */
+    if (stop && c->spec->overlap == OVERLAP_REDELIVER)
+        return finish(e, c, ended(failure_of(c)), stop);
+    if (!stop && wait)
+        schedule(e, &c->wake, WAIT_ENDS, wait);
+    else if (!stop)
+        stop = try_attempt(e, c);
+    return finish_if_idle(e, c, stop);
+}
+
+void call_wakes(engine *e, call *c) {
+    frame *f = c->frame;
+    if (c->wake.kind == WAIT_ENDS) {
+        resume(e, f, finish_if_idle(e, c, try_attempt(e, c)));
+    } else if (c->wake.kind == OVERLAP_IS_DUE) {
+        resume(e, f, overlap_is_due(e, c));
+    } else {
+        c->last = (answer){.result = RETRYSIM_RESULT_TIMEOUT};
+        resume(e, f, finish(e, c, ended(failure_of(c)), RETRYSIM_REASON_NO_TIME_LEFT));
+    }
+}
+
+/* A message that is not acknowledged comes again only when its lease ends, if that can be. */
+static retrysim_reason await_lease(engine *e, call *c, answer reply) {
+    retrysim_reason stop = RETRYSIM_REASON_NONE;
+    if (!retry_is_listed(c->spec, reply))
+        stop = RETRYSIM_REASON_NOT_RETRIED;
+    else if (c->attempts >= c->spec->attempts && !c->open)
+        stop = RETRYSIM_REASON_NO_ATTEMPTS_LEFT;
+    else if (!grant_allows_wait(&c->spec->timing, c->wake.due - e->world.now, call_remaining(e, c)))
+        stop = RETRYSIM_REASON_NO_TIME_LEFT;
+    if (stop) unschedule(e, &c->wake);
+    return stop;
+}
+
+static ending after_failure(engine *e, call *c, answer reply, bool is_newest) {
+    const call_spec *spec = c->spec;
+    c->last = reply;
+    c->is_in_doubt |= result_is_uncertain(reply.result);
+    if (spec->hedge_heeds_any && !retry_is_listed(spec, reply))
+        return finish(e, c, ended(failure_of(c)), RETRYSIM_REASON_NOT_RETRIED);
+    if (!is_newest && !spec->hedge_heeds_any) return finish_if_idle(e, c, RETRYSIM_REASON_NONE);
+    if (spec->overlap == OVERLAP_REDELIVER) return finish_if_idle(e, c, await_lease(e, c, reply));
+    unschedule(e, &c->wake);
+    bool at_once;
+    retrysim_reason stop = plan_next(e, c, reply, &at_once);
+    return finish_if_idle(e, c, at_once ? try_attempt(e, c) : stop);
+}
+
+/* `settled` is how the reply ends the call, or PENDING if it does not. */
+void call_hears(engine *e, call *c, answer reply, bool is_newest, ending settled) {
+    frame *f = c->frame;
+    resume(e, f,
+           settled.outcome != PENDING ? finish(e, c, settled, RETRYSIM_REASON_ANSWERED)
+                                      : after_failure(e, c, reply, is_newest));
+}
+
+void call_abandon(engine *e, call *c, bool is_dying) {
+    c->stop_reason = RETRYSIM_REASON_GIVEN_UP;
+    if (c->stage == CALL_FALLS_BACK) {
+        frame_abandon(e, &c->fallback->frame, is_dying);
+        pool_give(&e->world.frames, c->fallback);
+        TRACE_CALL(e, c, RETRYSIM_FALLBACK_ENDED, .outcome = RETRYSIM_UNANSWERED,
+                   .reason = RETRYSIM_REASON_GIVEN_UP, .label = c->step->call->fallback->label);
+    } else {
+        call_stop_trying(e, c, failure_of(c), is_dying);
+    }
+    if (c->frame)
+        pool_give(&e->world.calls, c);
+    else
+        background_lookups_end(e, c);
+}

@@ -1,0 +1,182 @@
+/* The loop: take the next event and hand it to its owner, until none is left or a limit is met. */
+#include "engine/state.h"
+
+enum {
+    EVENTS_BETWEEN_LOOKS = 1 << 16,
+    /* With the workload and the faults over, 50 million events in which no operation goes quiet. */
+    MOST_LOOKS_WITHOUT_PROGRESS = 50000000 / EVENTS_BETWEEN_LOOKS,
+};
+
+/* The present event runs to its end first, so loops that could go on for long check for this. */
+void engine_stop(engine *e, run_stop why, const step *where) {
+    e->patience = 1;
+    if (engine_has_stopped(e)) return;
+    e->results->stop = why;
+    e->results->stop_step = where;
+}
+
+void *engine_carve(engine *e, size_t size) {
+    void *record = store_carve(&e->store, size);
+    if (e->store.has_run_out) engine_stop(e, STOP_NO_MEMORY, NULL);
+    return record;
+}
+
+void engine_note_long_operation(engine *e, const operation *op, const step *where) {
+    if (e->long_operation != op) {
+        e->long_operation = op;
+        e->long_since = e->world.now;
+    }
+    if (op->actions > MOST_ACTIONS_IN_OPERATION)
+        engine_stop(e, e->long_since == e->world.now ? STOP_TIME_STANDS : STOP_OPERATION_LENGTH,
+                    where);
+}
+
+static void handle_signal(engine *e, event *item) {
+    request *r = RECORD_OF(item, signal_event, due)->about;
+    switch (item->kind) {
+    case HANDLER_IS_KILLED: handler_die(e, r, RETRYSIM_REASON_KILLED); break;
+    case DEADLINE_PASSES: handler_abort(e, r, RETRYSIM_REASON_DEADLINE); break;
+    case CANCEL_ARRIVES: handler_hears_cancel(e, r); break;
+    default: crash_strikes(e, r);
+    }
+}
+
+static void handle(engine *e, event *item) {
+    request *r = RECORD_OF(item, request, body.wake);
+    switch ((event_kind)item->kind) {
+    case WORK_ENDS: frame_resume(e, RECORD_OF(item, frame, wake), ended(RETRYSIM_SUCCESS)); break;
+    case STALL_ENDS: handler_stall_ends(e, r); break;
+    case CONNECTS: network_connects(e, r); break;
+    case REQUEST_ARRIVES: handler_receives(e, r); break;
+    case REFUSAL_TURNS_BACK: network_refuse(e, r); break;
+    case TURN_COMES: handler_takes_turn(e, r); break;
+    case FIRST_BYTE_ARRIVES: network_first_byte_arrives(e, r); break;
+    case REPLY_ARRIVES: network_reply_arrives(e, r); break;
+    case ATTEMPT_EXPIRES: attempt_expires(e, RECORD_OF(item, request, expiry)); break;
+    case WAIT_ENDS:
+    case OVERLAP_IS_DUE:
+    case WAIT_IS_CUT_OFF: call_wakes(e, RECORD_OF(item, call, wake)); break;
+    case HANDLER_IS_KILLED:
+    case DEADLINE_PASSES:
+    case CANCEL_ARRIVES:
+    case CRASH_STRIKES: handle_signal(e, item); break;
+    case OPERATION_ARRIVES: source_makes_operation(e, RECORD_OF(item, source, next)); break;
+    case FAULT_IS_DUE: fault_is_due(e, RECORD_OF(item, fault_state, due)); break;
+    }
+}
+
+static series_point totals(const engine *e) {
+    const operation_figures *figures = &e->results->operations;
+    return (series_point){
+        figures->total,
+        figures->latency.count + figures->success_latency.count,
+        figures->success_latency.count,
+        e->attempts,
+        e->retries,
+        e->queued,
+        figures->latency.sum + figures->success_latency.sum,
+    };
+}
+
+/* False if time has run out. */
+static COLD bool tick(engine *e, nanos due) {
+    if (due >= TIME_LIMIT) {
+        engine_stop(e, STOP_TIME_LIMIT, e->last_retried);
+        return false;
+    }
+    e->next_tick = nanos_min(series_advance(&e->series, totals(e), due), TIME_LIMIT);
+    return true;
+}
+
+static uint64_t expected_operations(const model *scenario) {
+    double total = 0;
+    for (uint32_t i = 0; i < scenario->workload_count; i++) {
+        const workload *spec = &scenario->workloads[i];
+        double by_time = spec->kind == WORKLOAD_OPEN ? 0 : 0x1p64;
+        for (uint32_t j = 0; j < spec->phase_count; j++)
+            by_time += spec->phases[j].count * (double)spec->phases[j].duration /
+                       (double)spec->phases[j].period;
+        total += by_time < (double)spec->operations ? by_time : (double)spec->operations;
+    }
+    return total < 0x1p62 ? (uint64_t)total : 0;
+}
+
+static void look_up_from_work(engine *e) {
+    const retrysim_progress *progress = &e->options.progress;
+    uint64_t expected = expected_operations(e->model), done = e->quiet_operations;
+    if (progress->update && !progress->update(progress->context, "operations", done,
+                                              expected && expected < done ? done : expected))
+        engine_stop(e, STOP_INTERRUPTED, NULL);
+    bool may_progress =
+        done != e->quiet_at_last_look || e->sources_at_work || e->world.now < faults_end(e->model);
+    e->quiet_at_last_look = done;
+    e->looks_without_progress = may_progress ? 0 : e->looks_without_progress + 1;
+    if (e->looks_without_progress > MOST_LOOKS_WITHOUT_PROGRESS)
+        engine_stop(e, STOP_NO_END, e->last_retried);
+    /* Orders have room for 2^38 events; a run of hours could use them up. */
+    if (e->world.agenda.next_order > ORDER_ORDINARY - ORDER_ORDINARY / 16)
+        engine_stop(e, STOP_TIME_LIMIT, NULL);
+}
+
+/* False once there is no event left. */
+static bool run_some(engine *e) {
+    e->patience = EVENTS_BETWEEN_LOOKS;
+    do {
+        event *item = agenda_next(&e->world.agenda);
+        if (RARELY(!item)) return false;
+        if (RARELY(item->due >= e->next_tick) && !tick(e, item->due)) return true;
+        e->world.now = item->due;
+        handle(e, item);
+    } while (--e->patience);
+    return true;
+}
+
+pause_reason engine_advance(engine *e) {
+    for (;;) {
+        if (e->store.has_run_out) engine_stop(e, STOP_NO_MEMORY, NULL);
+        if (engine_has_stopped(e)) return PAUSE_STOPPED;
+        if (!ring_is_empty(&e->world.undecided)) return PAUSE_FOR_CHOICE;
+        if (run_some(e)) {
+            if (!e->is_searching && !engine_has_stopped(e)) look_up_from_work(e);
+        } else if (!e->store.has_run_out && !hold_release_one(e)) {
+            witness_unfinished(e);
+            return engine_has_stopped(e) ? PAUSE_STOPPED : PAUSE_DRAINED;
+        }
+    }
+}
+
+static bool complete_figures(operation_figures *figures) {
+    uint64_t counted = 0;
+    for (int i = 0; i < RETRYSIM_OUTCOME_COUNT; i++) counted += figures->outcomes[i];
+    figures->outcomes[RETRYSIM_UNANSWERED] += figures->total - counted; /* if the run was stopped */
+    return histogram_merge(&figures->latency, &figures->success_latency);
+}
+
+static void complete_results(engine *e) {
+    run_results *results = e->results;
+    if (e->recovery && !engine_has_stopped(e)) {
+        recovery_figures found = results->recovery = recovery_judge(e->recovery);
+        if (found.is_judged)
+            recovers_within_judge(&e->watch, (scene){0},
+                                  found.recovered ? found.recovered_at - found.fault_end
+                                                  : TIME_NEVER);
+    }
+    results->ended_at = e->world.now;
+    results->exercised = (e->watch.exercised | results->violated) & e->watch.settings.on;
+    bool is_whole = !e->series.points || series_finish(&e->series, totals(e), results);
+    is_whole &= complete_figures(&results->operations);
+    for (uint32_t i = 0; i < results->window_count; i++)
+        is_whole &= complete_figures(&results->windows[i].operations);
+    if (!is_whole) results->stop = STOP_NO_MEMORY;
+}
+
+bool engine_run(const model *scenario, const engine_options *options, run_results *results) {
+    engine e;
+    bool has_opened = engine_open(&e, scenario, options, false, results);
+    if (has_opened) {
+        engine_advance(&e);
+        complete_results(&e);
+    }
+    engine_close(&e);
+    return has_opened;
+}

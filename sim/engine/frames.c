@@ -1,0 +1,168 @@
+/* Runs lists of steps. A step that ends at once returns its ending, and one that does not returns
+ * PENDING and later resumes its frame, so the stack never grows with the number of steps. */
+#include "engine/trace.h"
+
+inner_frame *frame_create(engine *e, frame *parent, frame_role role, const step *first,
+                          uint64_t place, uint64_t luck) {
+    inner_frame *inner = TAKE(e, frames, inner_frame);
+    *inner = (inner_frame){
+        .frame = {.step = first,
+                  .request = parent->request,
+                  .place = place,
+                  .luck = luck,
+                  .deadline = parent->deadline,
+                  .true_deadline = parent->true_deadline,
+                  .role = (uint8_t)role},
+        .parent = parent,
+    };
+    return inner;
+}
+
+static COLD nanos slowed(engine *e, request *r, nanos length) {
+    double factor = r->extras ? faults_slowdown(e, r) : 1;
+    const contention_spec *contention = r->endpoint->service->contention;
+    if (contention && r->replica->busy > contention->above)
+        factor *=
+            contention->factor + contention->per_extra * (r->replica->busy - contention->above);
+    return factor == 1 || !length ? length : nanos_round((double)length * factor);
+}
+
+static void count_work(request *r, nanos length) {
+    r->worked = nanos_sum(r->worked, length);
+    r->replica->host->figures->work_ns += (double)length;
+}
+
+static ending start_work(engine *e, frame *f) {
+    request *r = f->request;
+    nanos length = sample(e, &f->step->work, frame_step_luck(f), DRAW_WORK);
+    if (RARELY(r->extras || r->endpoint->service->contention)) length = slowed(e, r, length);
+    TRACE_STEP(e, f, RETRYSIM_WORK_STARTED, .duration = length);
+    count_work(r, length);
+    f->waits_for = WAITS_FOR_WORK;
+    schedule(e, &f->wake, WORK_ENDS, length);
+    return still_pending();
+}
+
+static ending guard(engine *e, frame *f) {
+    nanos left = nanos_until(f->deadline, clock_of(e, f->request));
+    if (left > f->step->duration) return ended(RETRYSIM_SUCCESS);
+    TRACE_STEP(e, f, RETRYSIM_STEP_FAILED, .reason = RETRYSIM_REASON_GUARD, .duration = left);
+    return ended(RETRYSIM_FAILED);
+}
+
+static ending fail(engine *e, frame *f) {
+    TRACE_STEP(e, f, RETRYSIM_STEP_FAILED, .reason = RETRYSIM_REASON_ON_PURPOSE,
+               .reply.status = f->step->status);
+    return (ending){RETRYSIM_FAILED, .status = f->step->status};
+}
+
+static bool is_skipped(engine *e, frame *f) {
+    const step *item = f->step;
+    count_actions(e, f->request->operation, 1, item);
+    if (item->probability >= 1 ||
+        random_share(draw_for(frame_step_luck(f), DRAW_SKIP)) < item->probability)
+        return false;
+    TRACE_STEP(e, f, RETRYSIM_STEP_SKIPPED);
+    return true;
+}
+
+static ending start_step(engine *e, frame *f) {
+    const step *item = f->step;
+    if (RARELY(!item->derived.is_plain) && is_skipped(e, f)) return ended(RETRYSIM_SUCCESS);
+    if (RARELY(e->watches_orphans))
+        no_orphan_work_sees_start(&e->watch, (scene){f->request, .step = item},
+                                  RETRYSIM_REASON_STEP, f->request->context | item->derived.context,
+                                  request_is_orphan(f->request));
+    if (item->kind == STEP_WORK) return start_work(e, f);
+    if (item->kind == STEP_CALL) return call_start(e, f);
+    switch (item->kind) {
+    case STEP_COMMIT: return effect_commit(e, f);
+    case STEP_UNDO: return effect_undo(e, f);
+    case STEP_GUARD: return guard(e, f);
+    case STEP_PARALLEL: return parallel_start(e, f);
+    case STEP_READ: return effect_read(e, f);
+    case STEP_READ_ROW: return row_read(e, f);
+    case STEP_WRITE_ROW: return row_write(e, f);
+    default: return fail(e, f);
+    }
+}
+
+/* Moves on from a step that has ended. Returns true if the frame's step is now to be started;
+ * otherwise *end is how the frame ended, or PENDING. */
+static bool move_on(engine *e, frame *f, ending *end) {
+    const step *done = f->step;
+    bool goes_on = end->outcome == RETRYSIM_SUCCESS && !end->stops;
+    f->waits_for = WAITS_FOR_NOTHING;
+    f->fallbacks |= end->fallbacks;
+    if (goes_on && RARELY(f->repeats_done + 1 < done->repeat)) {
+        f->repeats_done++;
+    } else {
+        request *r = f->request;
+        bool meets_faults = RARELY(r->extras) && f->role == FRAME_BODY;
+        if (meets_faults && crash_strikes_here(e, r, (int32_t)done->derived.position)) {
+            *end = still_pending();
+            return false;
+        }
+        if (!goes_on || done->derived.is_last) {
+            end->fallbacks = end->outcome == RETRYSIM_SUCCESS ? f->fallbacks : 0;
+            end->stops = false;
+            return false;
+        }
+        f->step++;
+        f->repeats_done = 0;
+        if (meets_faults && faults_stall(e, r, f->step->derived.position)) {
+            *end = still_pending();
+            return false;
+        }
+    }
+    if (!RARELY(engine_has_stopped(e))) return true;
+    *end = still_pending();
+    return false;
+}
+
+ending frame_run(engine *e, frame *f) {
+    ending end;
+    do end = start_step(e, f);
+    while (end.outcome != PENDING && move_on(e, f, &end));
+    return end;
+}
+
+/* Tells whatever waits for the frame that it has ended. */
+static void finish(engine *e, frame *f, ending end) {
+    if (f->role == FRAME_BODY) {
+        handler_steps_end(e, f->request, end);
+        return;
+    }
+    inner_frame *inner = RECORD_OF(f, inner_frame, frame);
+    frame *parent = inner->parent;
+    if (f->role == FRAME_CLEANUP) {
+        cleanup_ends(e, f->request, outcome_of(end), RETRYSIM_REASON_NONE);
+        return;
+    }
+    end = f->role == FRAME_BRANCH ? parallel_branch_ends(e, inner, end)
+                                  : aftermath_of_fallback(e, parent->call, end);
+    if (end.outcome != PENDING) frame_resume(e, parent, end);
+}
+
+void frame_continue(engine *e, frame *f) {
+    ending end = frame_run(e, f);
+    if (end.outcome != PENDING) finish(e, f, end);
+}
+
+void frame_resume(engine *e, frame *f, ending step_end) {
+    if (move_on(e, f, &step_end)) step_end = frame_run(e, f);
+    if (step_end.outcome != PENDING) finish(e, f, step_end);
+}
+
+void frame_abandon(engine *e, frame *f, bool is_dying) {
+    switch ((frame_wait)f->waits_for) {
+    case WAITS_FOR_NOTHING: break;
+    case WAITS_FOR_WORK:
+        count_work(f->request, e->world.now - f->wake.due);
+        unschedule(e, &f->wake);
+        break;
+    case WAITS_FOR_CALL: call_abandon(e, f->call, is_dying); break;
+    case WAITS_FOR_BRANCHES: parallel_abandon(e, f, is_dying); break;
+    }
+    f->waits_for = WAITS_FOR_NOTHING;
+}

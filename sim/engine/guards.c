@@ -1,0 +1,77 @@
+/* Ties a call to what its step shares across operations: retry budget, breaker and ejection. */
+#include "engine/trace.h"
+
+void guards_see_call_start(engine *e, call *c) {
+    c->guards = &c->site->guards[c->owner->replica->index];
+    c->account = (retry_account){0};
+    if (c->spec->retry_budget)
+        retry_budget_call_starts(c->spec->retry_budget, &c->guards->budget, e->world.now);
+}
+
+void guards_see_call_end(call *c) {
+    if (c->spec->retry_budget) retry_budget_call_ends(&c->guards->budget, &c->account);
+}
+
+static void report_breaker(engine *e, const call *c) {
+    static const retrysim_reason reasons[] = {
+        [BREAKER_CLOSED] = RETRYSIM_REASON_CLOSED,
+        [BREAKER_OPEN] = RETRYSIM_REASON_OPENED,
+        [BREAKER_HALF_OPEN] = RETRYSIM_REASON_HALF_OPENED,
+    };
+    breaker_phase entered = c->guards->breaker.phase;
+    c->site->figures->breaker_opened += entered == BREAKER_OPEN;
+    c->site->figures->breaker_closed += entered == BREAKER_CLOSED;
+    TRACE_CALL(e, c, RETRYSIM_BREAKER_CHANGED, .reason = reasons[entered]);
+}
+
+bool guards_admit(engine *e, call *c) {
+    if (!c->spec->breaker) return true;
+    uint32_t era = c->guards->breaker.era;
+    bool admits = breaker_admits(c->spec->breaker, &c->guards->breaker, e->world.now);
+    if (era != c->guards->breaker.era) report_breaker(e, c);
+    c->site->figures->breaker_blocked += !admits;
+    return admits;
+}
+
+bool guards_pay(engine *e, call *c, retrysim_result cause) {
+    const retry_budget_settings *settings = c->spec->retry_budget;
+    if (!settings ||
+        retry_budget_pay(settings, &c->guards->budget, &c->account, cause, e->world.now))
+        return true;
+    c->site->figures->retries_denied++;
+    return false;
+}
+
+replica *guards_avoid_ejected(engine *e, call *c, replica *picked) {
+    host *target = picked->host;
+    uint32_t count = target->service->replicas;
+    uint32_t index = ejection_next_in(c->guards->health, count, picked->index, e->world.now);
+    /* Otherwise the replica after an ejected one would get both their turns. */
+    if (!target->service->random_balance) target->rotation = (index + 1) % count;
+    return &target->replicas[index];
+}
+
+static void judge_replica(engine *e, call *c, const request *r, answer reply) {
+    uint32_t count = r->endpoint->service->replicas;
+    if (count == 1) return;
+    nanos out = ejection_attempt_ends(c->spec->eject, c->guards->health, count, r->replica->index,
+                                      reply, e->world.now);
+    if (!out) return;
+    c->site->figures->ejections++;
+    TRACE_CALL(e, c, RETRYSIM_REPLICA_EJECTED, .number = r->replica->index + 1, .duration = out);
+}
+
+void guards_see_result(engine *e, call *c, const request *r, answer reply) {
+    const call_spec *spec = c->spec;
+    nanos now = e->world.now;
+    if (spec->retry_budget)
+        retry_budget_attempt_ends(
+            spec->retry_budget, &c->guards->budget, &c->account, r->attempt, reply.result,
+            reply.result != RETRYSIM_RESULT_OK && retry_is_listed(spec, reply), now);
+    if (spec->eject) judge_replica(e, c, r, reply);
+    if (!spec->breaker) return;
+    uint32_t era = c->guards->breaker.era;
+    breaker_attempt_ends(spec->breaker, &c->guards->breaker, r->breaker_era, reply,
+                         now - r->started_at, now);
+    if (era != c->guards->breaker.era) report_breaker(e, c);
+}

@@ -1,0 +1,214 @@
+/* A request at its callee, from its arrival to the end of its handler. */
+#include "engine/trace.h"
+
+static bool is_lookup(const request *r) {
+    return r->flags & IS_LOOKUP;
+}
+
+static void count_arrival(engine *e, const request *r) {
+    r->replica->host->figures->requests++;
+    if (!RARELY(e->has_windows)) return;
+    for (uint32_t i = 0; i < e->model->window_count; i++) {
+        const window *span = &e->model->windows[i];
+        e->results->windows[i].requests[r->endpoint->service->index] +=
+            e->world.now >= span->start && e->world.now < span->end;
+    }
+}
+
+/* Turns the time left that the request carried into deadlines, under the handler's own budget. */
+static void start_deadlines(engine *e, request *r) {
+    nanos budget = is_lookup(r) ? TIME_NEVER : r->endpoint->budget;
+    nanos known = nanos_min(r->body.deadline, budget),
+          truly = nanos_min(r->body.true_deadline, budget);
+    r->allowance = known;
+    if (known != TIME_NEVER) r->body.deadline = nanos_after(clock_of(e, r), known);
+    if (truly != TIME_NEVER) r->body.true_deadline = nanos_after(e->world.now, truly);
+    TRACE(e, r, RETRYSIM_REQUEST_ARRIVED, .duration = e->world.now - r->started_at,
+          .remaining = known, .true_remaining = truly);
+}
+
+/* Either timer ends the handler, so only the earlier is set; the kill timer comes first. */
+static void set_stop_timer(engine *e, request *r) {
+    nanos kill = r->endpoint->kill_after,
+          abort = r->endpoint->abort_on_deadline ? r->allowance : TIME_NEVER;
+    if (kill == TIME_NEVER && abort == TIME_NEVER) return;
+    r->stop = signal_create(e, r);
+    set_timer(e, &r->stop->due, kill <= abort ? HANDLER_IS_KILLED : DEADLINE_PASSES,
+              nanos_min(kill, abort), NULL);
+}
+
+static void turn_away(engine *e, request *r, answer reply, retrysim_reason why) {
+    r->reply = reply;
+    if (r->extras && crash_strikes_here(e, r, STEP_NOT_GIVEN)) return;
+    r->replica->host->figures->rejected += reply.result == RETRYSIM_RESULT_REJECTED;
+    if (why)
+        TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = RETRYSIM_FAILED, .reason = why,
+              .limit = TIME_NEVER);
+    r->stage = REQUEST_IS_OVER;
+    network_reply(e, r);
+    request_release(e, r);
+}
+
+static void answer_lookup(engine *e, request *r) {
+    keys_answer_lookup(e, r);
+    turn_away(e, r, (answer){.result = RETRYSIM_RESULT_OK}, RETRYSIM_REASON_NONE);
+}
+
+void handler_receives(engine *e, request *r) {
+    if (RARELY(e->world.now < r->replica->down_until)) {
+        network_refuse(e, r);
+        return;
+    }
+    r->stage = REQUEST_ARRIVED;
+    r->arrived_at = e->world.now;
+    count_arrival(e, r);
+    start_deadlines(e, r);
+    if (RARELY(r->extras) && r->extras->instant_reply.result) {
+        turn_away(e, r, r->extras->instant_reply, RETRYSIM_REASON_NONE);
+        return;
+    }
+    if (RARELY(is_lookup(r))) {
+        if (!r->extras || !faults_stall(e, r, 0)) answer_lookup(e, r);
+        return;
+    }
+    within_budget_sees_start(&e->watch, r->endpoint->budget);
+    if (RARELY(r->allowance == 0) && r->endpoint->abort_on_deadline) {
+        handler_abort(e, r, RETRYSIM_REASON_DEADLINE);
+        return;
+    }
+    admission admitted = workers_admit(e, r);
+    if (RARELY(admitted == TURNED_AWAY)) {
+        turn_away(e, r, (answer){.result = RETRYSIM_RESULT_REJECTED}, RETRYSIM_REASON_QUEUE_FULL);
+        return;
+    }
+    set_stop_timer(e, r);
+    if (admitted == ADMITTED) handler_takes_turn(e, r);
+}
+
+static void begin_steps(engine *e, request *r) {
+    r->stage = HANDLER_RUNS;
+    r->replica->host->figures->executions++;
+    TRACE(e, r, RETRYSIM_HANDLER_STARTED, .limit = r->endpoint->budget,
+          .remaining = nanos_until(r->body.deadline, clock_of(e, r)));
+    r->body.step = r->endpoint->steps.items;
+    r->body.repeats_done = 0;
+    ending end = r->endpoint->steps.count ? frame_run(e, &r->body) : ended(RETRYSIM_SUCCESS);
+    if (end.outcome != PENDING) handler_steps_end(e, r, end);
+}
+
+void handler_takes_turn(engine *e, request *r) {
+    if (r->key && !keys_let_handler_run(e, r)) return;
+    if (RARELY(r->extras) && faults_stall(e, r, 0))
+        r->stage = HANDLER_STALLS;
+    else
+        begin_steps(e, r);
+}
+
+void handler_stall_ends(engine *e, request *r) {
+    if (is_lookup(r))
+        answer_lookup(e, r);
+    else if (r->stage == HANDLER_STALLS)
+        begin_steps(e, r);
+    else
+        frame_continue(e, &r->body);
+}
+
+static retrysim_outcome outcome_replied(const request *r) {
+    if (r->reply.result == RETRYSIM_RESULT_OK)
+        return outcome_of((ending){RETRYSIM_SUCCESS, .fallbacks = r->body.fallbacks});
+    return result_is_uncertain(r->reply.result) ? RETRYSIM_UNKNOWN : RETRYSIM_FAILED;
+}
+
+/* Gives back what a handler at `stage` held, and lets others have their turn. */
+static void make_way(engine *e, request *r, request_stage stage) {
+    if (r->running_under) keys_wake_waiters(e, r);
+    if (stage >= REQUEST_AT_WORKER) workers_free_one(e, r->replica);
+    request_release(e, r);
+}
+
+/* Ends the handler with r->reply. */
+static void end_with_reply(engine *e, request *r, retrysim_outcome outcome, retrysim_reason why) {
+    if (RARELY(r->extras) && crash_strikes_here(e, r, STEP_NOT_GIVEN)) return;
+    request_stage stage = r->stage;
+    nanos used = e->world.now - r->arrived_at;
+    r->stage = REQUEST_IS_OVER;
+    if (r->stop) signal_discard(e, &r->stop);
+    TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = outcome, .reason = why, .duration = used,
+          .limit = r->endpoint->budget);
+    within_budget_sees_end(&e->watch, (scene){.request = r}, RETRYSIM_REASON_HANDLER,
+                           r->endpoint->budget, used);
+    if (RARELY(!histogram_add(&r->replica->host->figures->latency, used)))
+        engine_stop(e, STOP_NO_MEMORY, NULL);
+    if (RARELY(r->operation->give_ups) && !(r->context & IN_CLEANUP) && request_is_orphan(r))
+        r->flags |= WAS_UNWANTED;
+    if (r->key && stage >= HANDLER_STALLS) keys_see_reply(e, r);
+
+    network_reply(e, r);
+    const cleanup_spec *cleanup = r->endpoint->cleanup;
+    if (cleanup && stage == HANDLER_RUNS && cleanup->when & BIT(outcome)) cleanup_start(e, r);
+    make_way(e, r, stage);
+}
+
+void handler_reply(engine *e, request *r, retrysim_reason why) {
+    end_with_reply(e, r, outcome_replied(r), why);
+}
+
+static answer failure_reply(const request *r, ending end) {
+    answer reply = {.status = end.status, .result = end.result};
+    if (end.passes_retry_after) reply.retry_after = r->reply.retry_after;
+    /* A user is not told that a read is in doubt. */
+    if (!reply.result || (!r->parent && end.outcome == RETRYSIM_FAILED))
+        reply.result =
+            end.outcome == RETRYSIM_FAILED ? RETRYSIM_RESULT_FAILED : RETRYSIM_RESULT_UNKNOWN;
+    return reply;
+}
+
+void handler_steps_end(engine *e, request *r, ending end) {
+    r->body.fallbacks = end.fallbacks;
+    r->reply = end.outcome == RETRYSIM_SUCCESS ? (answer){.result = RETRYSIM_RESULT_OK}
+                                               : failure_reply(r, end);
+    end_with_reply(e, r, outcome_of(end), RETRYSIM_REASON_NONE);
+}
+
+/* Takes the handler out of whatever it is waiting for. */
+static void interrupt(engine *e, request *r, bool is_dying) {
+    if (r->stage == HANDLER_RUNS) frame_abandon(e, &r->body, is_dying);
+    if (r->extras) hold_forget(e, r);
+    unschedule(e, &r->body.wake);
+    if (r->stage == REQUEST_QUEUED) {
+        workers_leave_queue(e, r);
+        r->stage = REQUEST_ARRIVED;
+    } else if (r->stage == REQUEST_AWAITS_KEY) {
+        keys_stop_waiting(e, r);
+    }
+}
+
+void handler_abort(engine *e, request *r, retrysim_reason why) {
+    interrupt(e, r, false);
+    ending end = ended(r->flags & HAS_WRITTEN ? RETRYSIM_UNKNOWN : RETRYSIM_FAILED);
+    r->body.fallbacks = 0;
+    r->reply = failure_reply(r, end);
+    end_with_reply(e, r, end.outcome, why);
+}
+
+void handler_die(engine *e, request *r, retrysim_reason why) {
+    interrupt(e, r, true);
+    request_stage stage = r->stage;
+    r->stage = REQUEST_IS_OVER;
+    r->flags = (uint16_t)((r->flags & ~IS_CRASHING) | REPLY_IS_REPLACED);
+    r->reply = (answer){.result = RETRYSIM_RESULT_RESET};
+    signal_discard(e, &r->stop);
+    TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = RETRYSIM_UNANSWERED, .reason = why,
+          .duration = e->world.now - r->arrived_at, .limit = r->endpoint->budget);
+    if (why == RETRYSIM_REASON_CRASHED) network_reply(e, r);
+    make_way(e, r, stage);
+}
+
+void handler_hears_cancel(engine *e, request *r) {
+    signal_discard(e, &r->extras->cancel);
+    bool heeds = r->endpoint->abort_on_cancel && request_is_being_handled(r);
+    TRACE(e, r, RETRYSIM_CANCEL_ARRIVED,
+          .reason = heeds ? RETRYSIM_REASON_HEEDED : RETRYSIM_REASON_IGNORED);
+    if (heeds) handler_abort(e, r, RETRYSIM_REASON_CANCELLED);
+    request_release(e, r);
+}

@@ -1,0 +1,109 @@
+/* An operation as its user sees it: started, answered, perhaps confirmed, and at last quiet. */
+#include "engine/trace.h"
+
+static bool started_in(const operation *op, const window *span) {
+    return op->started_at >= span->start && op->started_at < span->end;
+}
+
+static void count_outcome(engine *e, operation_figures *figures, const operation *op,
+                          bool is_true_success) {
+    figures->outcomes[op->outcome]++;
+    if (op->outcome == RETRYSIM_UNANSWERED) return;
+    /* Until the run ends and the two are merged, `latency` holds only the rest. */
+    histogram *counts = is_true_success ? &figures->success_latency : &figures->latency;
+    if (RARELY(!histogram_add(counts, e->world.now - op->started_at)))
+        engine_stop(e, STOP_NO_MEMORY, NULL);
+}
+
+static void count_in_windows(engine *e, const operation *op, bool is_true_success) {
+    for (uint32_t i = 0; i < e->model->window_count; i++)
+        if (started_in(op, &e->model->windows[i]))
+            count_outcome(e, &e->results->windows[i].operations, op, is_true_success);
+}
+
+static void count_start(engine *e, const operation *op) {
+    for (uint32_t i = 0; i < e->model->window_count; i++)
+        e->results->windows[i].operations.total += started_in(op, &e->model->windows[i]);
+    if (e->recovery) recovery_sees_start(e->recovery, op->started_at);
+}
+
+void operation_start(engine *e, const endpoint *entry, source *from, uint64_t luck) {
+    operation *op = TAKE(e, operations, operation);
+    op->number = ++e->results->operations.total;
+    op->started_at = e->world.now;
+    op->source = from;
+    op->entry = entry;
+    op->effects = NULL;
+    op->notes = (trie){0};
+    op->actions = op->give_ups = op->violated = 0;
+    op->fresh_keys = op->request_ids = op->call_ids = 0;
+    op->outcome = op->confirmed = RETRYSIM_UNANSWERED;
+    if (RARELY(e->has_windows || e->recovery)) count_start(e, op);
+
+    replica *at = host_pick_replica(&e->hosts[entry->service->index], luck);
+    request *own = request_create(e, op, NULL, entry, at, luck);
+    own->key = e->model->double_click_has_key ? KEY_OF_OPERATION : NO_KEY;
+    own->context = 0;
+    own->attempt = own->call_id = 0;
+    own->body.place = 0;
+    own->body.deadline = own->body.true_deadline = TIME_NEVER;
+    TRACE(e, own, RETRYSIM_OPERATION_STARTED);
+    if (RARELY(e->model->double_click_after != TIME_NEVER))
+        network_copy(e, own, e->model->double_click_after, RETRYSIM_REASON_DOUBLE_CLICK);
+    network_send(e, own);
+}
+
+static retrysim_outcome outcome_heard(const request *own) {
+    if (own->reply.result != RETRYSIM_RESULT_OK)
+        return result_is_uncertain(own->reply.result) ? RETRYSIM_UNKNOWN : RETRYSIM_FAILED;
+    return own->body.fallbacks & LABELLED_FALLBACK ? RETRYSIM_DEGRADED : RETRYSIM_SUCCESS;
+}
+
+void operation_hears_reply(engine *e, request *own) {
+    operation *op = own->operation;
+    retrysim_outcome said = outcome_heard(own);
+    nanos took = e->world.now - op->started_at;
+    bool hides_fallback = own->body.fallbacks & SILENT_FALLBACK;
+    bool is_true_success = said == RETRYSIM_SUCCESS && !hides_fallback;
+    op->outcome = (uint8_t)said;
+    TRACE(e, own, RETRYSIM_OPERATION_ANSWERED, .outcome = said, .duration = took);
+    degraded_is_labelled_sees_answer(&e->watch, (scene){own, .step = op->silent_step}, said,
+                                     hides_fallback);
+
+    if (RARELY(e->recovery))
+        recovery_sees_answer(e->recovery, &e->results->operations, op->started_at, e->world.now,
+                             is_true_success);
+    count_outcome(e, &e->results->operations, op, is_true_success);
+    if (RARELY(e->has_windows)) count_in_windows(e, op, is_true_success);
+    if (RARELY(op->source->made_by_all)) source_hears_answer(e, op->source);
+}
+
+void operation_confirm(engine *e, const call *lookups, retrysim_outcome settled) {
+    if (lookups->owner->parent || lookups->step->derived.context & IN_CLEANUP) return;
+    operation *op = lookups->owner->operation;
+    op->confirmed = (uint8_t)settled;
+    op->confirmed_step = lookups->step;
+    op->confirmed_place = lookups->place;
+    TRACE_CALL(e, lookups, RETRYSIM_OPERATION_CONFIRMED, .outcome = settled);
+}
+
+void operation_ends(engine *e, request *own) {
+    operation *op = own->operation;
+    if (RARELY(op->outcome == RETRYSIM_UNANSWERED)) {
+        count_outcome(e, &e->results->operations, op, false);
+        count_in_windows(e, op, false);
+    }
+    witness_quiet(e, own);
+    TRACE(e, own, RETRYSIM_OPERATION_QUIET, .outcome = op->outcome);
+    if (RARELY(e->is_tracing) && e->options.stop_when_observed &&
+        op->number == e->options.observed_operation)
+        engine_stop(e, STOP_OBSERVED, NULL);
+
+    for (standing_effect *each = op->effects, *older; each; each = older) {
+        older = each->older;
+        pool_give(&e->world.effects, each);
+    }
+    if (op->notes.newest) notes_free(e, op);
+    e->quiet_operations++;
+    pool_give(&e->world.operations, op);
+}

@@ -1,0 +1,106 @@
+/* The life of a request record, which ends when nothing that it caused is left. */
+#include "engine/state.h"
+
+static COLD request *carve_request(engine *e) {
+    request *r = engine_carve(e, sizeof *r);
+    r->carved_before = e->world.last_carved;
+    r->body.request = r;
+    e->world.last_carved = r;
+    if (++e->world.requests_carved > MOST_REQUESTS_IN_FLIGHT) engine_stop(e, STOP_IN_FLIGHT, NULL);
+    return r;
+}
+
+/* A freed request has no event scheduled, no call, no extras and no key record, so those need no
+ * setting here. Its one hold is for its own way there and back. */
+request *request_create(engine *e, operation *op, request *parent, const endpoint *target,
+                        replica *at, uint64_t luck) {
+    request *r = pool_take(&e->world.requests);
+    if (RARELY(!r)) r = carve_request(e);
+    r->operation = op;
+    r->parent = parent;
+    r->endpoint = target;
+    r->replica = at;
+    r->worked = 0;
+    r->holds = 1;
+    r->flags = 0;
+    r->stage = REQUEST_TRAVELS;
+    r->checked_giving_up = 0;
+    r->started_at = e->world.now;
+    r->id = ++op->request_ids;
+    r->body.luck = luck;
+    r->body.fallbacks = 0;
+    if (parent) request_hold(parent);
+    if (RARELY(at->host->keeps_residents)) {
+        r->flags = IS_RESIDENT;
+        ring_append(&at->residents, &r->residence);
+    }
+    return r;
+}
+
+extras *request_extras(engine *e, request *r) {
+    if (!r->extras) *(r->extras = TAKE(e, extras, extras)) = (extras){0};
+    return r->extras;
+}
+
+static void free_extras(engine *e, request *r) {
+    for (pending_fault *each = r->extras->pending, *next; each; each = next) {
+        next = each->next;
+        pool_give(&e->world.pending_faults, each);
+    }
+    pool_give(&e->world.extras, r->extras);
+    r->extras = NULL;
+}
+
+void request_release(engine *e, request *r) {
+    while (--r->holds == 0) {
+        request *parent = r->parent;
+        if (RARELY((r->flags & (WAS_HEARD | WAS_UNWANTED | IS_RESIDENT)) != WAS_HEARD)) {
+            if ((r->flags & (WAS_HEARD | WAS_UNWANTED)) != WAS_HEARD)
+                r->replica->host->figures->wasted_work_ns += (double)r->worked;
+            if (r->flags & IS_RESIDENT) ring_remove(&r->residence);
+        }
+        if (RARELY(r->extras)) free_extras(e, r);
+        if (!parent) operation_ends(e, r);
+        pool_give(&e->world.requests, r);
+        if (!parent) return;
+        r = parent;
+    }
+}
+
+/* Answers are left on the way up, so that a deep chain is not climbed again for every step. */
+bool request_is_orphan(request *r) {
+    uint32_t give_ups = r->operation->give_ups;
+    request *above = r;
+    while (above && !(above->flags & (IS_GIVEN_UP | IS_ORPHAN)) &&
+           above->checked_giving_up != give_ups)
+        above = above->parent;
+    bool is_orphan = above && above->flags & (IS_GIVEN_UP | IS_ORPHAN);
+    for (; r != above; r = r->parent) {
+        r->checked_giving_up = give_ups;
+        if (is_orphan) r->flags |= IS_ORPHAN;
+    }
+    return is_orphan;
+}
+
+signal_event *signal_create(engine *e, request *about) {
+    signal_event *signal = TAKE(e, signals, signal_event);
+    signal->about = about;
+    return signal;
+}
+
+void signal_discard(engine *e, signal_event **signal) {
+    if (!*signal) return;
+    unschedule(e, &(*signal)->due);
+    pool_give(&e->world.signals, *signal);
+    *signal = NULL;
+}
+
+replica *host_pick_replica(host *target, uint64_t luck) {
+    uint32_t count = target->service->replicas, index = target->rotation;
+    if (count == 1) return target->replicas;
+    if (target->service->random_balance)
+        index = (uint32_t)random_below(draw_for(luck, DRAW_REPLICA), count);
+    else
+        target->rotation = index + 1 == count ? 0 : index + 1;
+    return &target->replicas[index];
+}

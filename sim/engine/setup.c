@@ -1,0 +1,169 @@
+/* Builds an engine's state from a model. */
+#include "engine/state.h"
+
+#define CARVE(e, type, count) ((type *)store_try_carve(&(e)->store, sizeof(type) * (size_t)(count)))
+
+static bool open_results(const model *scenario, run_results *results) {
+    arena *memory = &results->memory;
+    results->services = ARENA_NEW(memory, service_figures, scenario->service_count);
+    results->calls = ARENA_NEW(memory, call_figures, scenario->derived.call_count);
+    results->effects = ARENA_NEW(memory, effect_figures, scenario->effect_count);
+    results->faults_fired = ARENA_NEW(memory, uint64_t, scenario->fault_count);
+    results->windows = ARENA_NEW(memory, window_figures, scenario->window_count);
+    if (memory->failed) return false;
+    results->service_count = scenario->service_count;
+    results->window_count = scenario->window_count;
+    for (uint32_t i = 0; i < scenario->window_count; i++)
+        results->windows[i].requests = ARENA_NEW(memory, uint64_t, scenario->service_count);
+    return !memory->failed;
+}
+
+static void free_operation_figures(operation_figures *figures) {
+    histogram_free(&figures->latency);
+    histogram_free(&figures->success_latency);
+}
+
+void run_results_free(run_results *results) {
+    free_operation_figures(&results->operations);
+    for (uint32_t i = 0; i < results->window_count; i++)
+        free_operation_figures(&results->windows[i].operations);
+    for (uint32_t i = 0; i < results->service_count; i++)
+        histogram_free(&results->services[i].latency);
+    arena_free(&results->memory);
+    *results = (run_results){0};
+}
+
+static bool open_hosts(engine *e) {
+    e->hosts = CARVE(e, host, e->model->service_count);
+    for (uint32_t i = 0; e->hosts && i < e->model->service_count; i++) {
+        const service *each = &e->model->services[i];
+        replica *replicas = CARVE(e, replica, each->replicas);
+        if (!replicas) return false;
+        e->hosts[i] =
+            (host){each, replicas, &e->results->services[i], .keeps_residents = e->is_searching};
+        for (uint32_t j = 0; j < each->replicas; j++) {
+            replicas[j] = (replica){.host = &e->hosts[i], .index = j};
+            ring_clear(&replicas[j].queue);
+            ring_clear(&replicas[j].residents);
+        }
+    }
+    return e->hosts != NULL;
+}
+
+static guards *open_guards(engine *e, const step *item) {
+    const call_spec *spec = item->call;
+    uint32_t count = item->owner->service->replicas;
+    guards *all = CARVE(e, guards, count);
+    for (uint32_t i = 0; all && i < count && !e->store.has_run_out; i++) {
+        if (spec->breaker) all[i].breaker.ring = CARVE(e, uint8_t, spec->breaker->window);
+        if (spec->eject) all[i].health = CARVE(e, replica_health, spec->target->service->replicas);
+    }
+    return all;
+}
+
+/* Calls whose timers have one length share a lane, where each new timer is due last. */
+static event *lane_for(engine *e, const timing_settings *timing, nanos *lengths, uint32_t *used) {
+    nanos length = nanos_min(nanos_min(timing->timeout, timing->budget),
+                             nanos_min(timing->first_byte_timeout, timing->idle_timeout));
+    uint32_t lane = 0, known = *used < AGENDA_LANES ? *used : AGENDA_LANES;
+    while (lane < known && lengths[lane] != length) lane++;
+    if (lane == known) lengths[lane = (*used)++ % AGENDA_LANES] = length;
+    return &e->world.agenda.lanes[lane];
+}
+
+static bool open_sites(engine *e) {
+    nanos lengths[AGENDA_LANES];
+    uint32_t lanes_used = 0;
+    e->sites = ARENA_NEW(&e->scratch, call_site, e->model->derived.call_count);
+    for (uint32_t i = 0; e->sites && i < e->model->derived.call_count; i++) {
+        const step *item = e->model->derived.calls[i];
+        const call_spec *spec = item->call;
+        call_site *site = &e->sites[i];
+        site->target = &e->hosts[spec->target->service->index];
+        site->figures = &e->results->calls[i];
+        /* A search has few timers at a time, and wants all of them in the tree. */
+        if (!e->is_searching) site->lane = lane_for(e, &spec->timing, lengths, &lanes_used);
+        if (spec->retry_budget || spec->breaker || spec->eject) site->guards = open_guards(e, item);
+        if (e->options.retry_code && e->options.retry_code[i].decide)
+            site->code = &e->options.retry_code[i];
+    }
+    return e->sites != NULL;
+}
+
+static void schedule_fault(engine *e, fault_state *state) {
+    const fault *scripted = state->fault;
+    schedule(e, &state->due, FAULT_IS_DUE,
+             scripted->kind == FAULT_CRASH ? scripted->start : scripted->time);
+}
+
+/* Goes backwards, so that each service's lists come out in the order written. */
+static bool open_faults(engine *e) {
+    uint32_t count = e->is_searching ? 0 : e->model->fault_count;
+    e->faults = CARVE(e, fault_state, count);
+    if (!e->faults) return false;
+    for (uint32_t i = count; i-- > 0;) {
+        fault_state *state = &e->faults[i];
+        const fault *scripted = state->fault = &e->model->faults[i];
+        host *at = &e->hosts[scripted->at->index];
+        bool is_partition = scripted->kind == FAULT_PARTITION;
+        state->index = i;
+        at->keeps_residents |= scripted->kind == FAULT_CRASH;
+        e->has_partitions |= is_partition;
+        if (is_partition) {
+            state->next_partition = at->partitions;
+            at->partitions = state;
+        }
+        if (is_partition ? scripted->nth_count || scripted->probability >= 0
+                         : !fault_goes_by_time(scripted)) {
+            state->next_on_requests = at->faults;
+            at->faults = state;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (fault_goes_by_time(e->faults[i].fault)) schedule_fault(e, &e->faults[i]);
+    return true;
+}
+
+static bool open_load_figures(engine *e) {
+    if (e->is_searching || !e->model->workload_count) return true;
+    if (!series_open(&e->series)) return false;
+    e->next_tick = 0;
+    if (!faults_end(e->model)) return true;
+    e->recovery = ARENA_NEW(&e->scratch, recovery_tracker, 1);
+    if (e->recovery) recovery_open(e->recovery, e->model);
+    return e->recovery != NULL;
+}
+
+bool engine_open(engine *e, const model *scenario, const engine_options *options, bool is_searching,
+                 run_results *results) {
+    *results = (run_results){.seed = options->seed};
+    *e = (engine){
+        .model = scenario,
+        .options = *options,
+        .results = results,
+        .watch = {scenario->invariants, .object = witness_objection},
+        .is_searching = is_searching,
+        .is_tracing = options->digest || options->observer.see,
+        .has_windows = scenario->window_count && !is_searching,
+        .watches_orphans = scenario->invariants.on & BIT(RETRYSIM_NO_ORPHAN_WORK),
+        .next_tick = TIME_LIMIT,
+    };
+    if (!store_open(&e->store) || !open_results(scenario, results)) return false;
+    agenda_open(&e->world.agenda, &e->store);
+    ring_clear(&e->world.undecided);
+    ring_clear(&e->world.held);
+    e->sequences = CARVE(e, uint32_t, scenario->sequence_count);
+    e->row_versions = CARVE(e, int64_t, scenario->row_count);
+    e->demands = ARENA_NEW(&e->scratch, demands, scenario->endpoint_count);
+    if (e->store.has_run_out || !e->demands || !open_hosts(e) || !open_sites(e) ||
+        !open_faults(e) || !open_load_figures(e))
+        return false;
+    workload_start(e);
+    return !e->store.has_run_out;
+}
+
+void engine_close(engine *e) {
+    series_close(&e->series);
+    store_close(&e->store);
+    arena_free(&e->scratch);
+}

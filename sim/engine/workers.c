@@ -1,0 +1,39 @@
+/* A replica's workers, and the queue for them. */
+#include "engine/trace.h"
+
+admission workers_admit(engine *e, request *r) {
+    replica *at = r->replica;
+    const service *owner = r->endpoint->service;
+    if (at->busy < owner->workers) {
+        at->busy++;
+        r->stage = REQUEST_AT_WORKER;
+        return ADMITTED;
+    }
+    if (at->waiting >= owner->queue) return TURNED_AWAY;
+    r->stage = REQUEST_QUEUED;
+    ring_append(&at->queue, &r->body.wake.line);
+    service_figures *figures = at->host->figures;
+    if (++at->waiting > figures->longest_queue) figures->longest_queue = at->waiting;
+    if (++e->queued > e->series.longest_queue) e->series.longest_queue = e->queued;
+    TRACE(e, r, RETRYSIM_REQUEST_QUEUED, .number = at->waiting);
+    return QUEUED;
+}
+
+void workers_leave_queue(engine *e, request *r) {
+    ring_remove(&r->body.wake.line);
+    r->replica->waiting--;
+    e->queued--;
+}
+
+/* The worker passes straight to the next in the queue, so that no newcomer can take it first. */
+void workers_free_one(engine *e, replica *at) {
+    if (!at->waiting || RARELY(at->is_crashing)) {
+        at->busy--;
+        return;
+    }
+    request *next = RECORD_OF(at->host->service->lifo ? at->queue.previous : at->queue.next,
+                              request, body.wake.line);
+    workers_leave_queue(e, next);
+    next->stage = REQUEST_AT_WORKER;
+    schedule(e, &next->body.wake, TURN_COMES, 0);
+}

@@ -1,0 +1,130 @@
+/* When operations start. */
+#include "core/real.h"
+#include "engine/state.h"
+
+/* A user who is answered this often with no time passing would go on for ever. */
+enum { MOST_OPERATIONS_IN_AN_INSTANT = 100000 };
+
+static uint64_t next_luck(const source *from) {
+    return random_nth(from->luck, from->made);
+}
+
+static void enter_phase(source *from, uint32_t index, nanos start) {
+    const phase *now = &from->workload->phases[index];
+    from->phase = index;
+    from->phase_start = start;
+    from->phase_end = nanos_after(start, now->duration);
+    from->made_in_phase = 0;
+    from->mean_gap = now->count > 0 ? (double)now->period / now->count : -1;
+}
+
+/* Poisson arrivals have no memory, so a gap that crosses a phase's end is drawn afresh from there.
+ */
+static nanos next_open_arrival(source *from, nanos after) {
+    const workload *spec = from->workload;
+    for (;;) {
+        if (from->mean_gap >= 0) {
+            const phase *now = &spec->phases[from->phase];
+            nanos due = spec->even
+                            ? from->phase_start + nanos_round((double)from->made_in_phase *
+                                                              (double)now->period / now->count)
+                            : after + nanos_round(from->mean_gap *
+                                                  real_exponential(draw_for(
+                                                      next_luck(from) + from->phase, DRAW_GAP)));
+            from->made_in_phase++;
+            if (due < from->phase_end) return due;
+        }
+        if (from->phase + 1 == spec->phase_count || from->phase_end > TIME_LIMIT) return TIME_NEVER;
+        after = from->phase_end;
+        enter_phase(from, from->phase + 1, after);
+    }
+}
+
+static void plan_arrival(engine *e, source *from) {
+    const workload *spec = from->workload;
+    nanos due = TIME_NEVER;
+    if (from->made < spec->operations) {
+        if (spec->kind == WORKLOAD_OPEN)
+            due = next_open_arrival(from, e->world.now);
+        else
+            due = spec->kind == WORKLOAD_TRACE ? spec->times[from->made] : 0;
+    }
+    if (due == TIME_NEVER)
+        e->sources_at_work--;
+    else
+        schedule(e, &from->next, OPERATION_ARRIVES, due - e->world.now);
+}
+
+static void make_one(engine *e, source *from) {
+    uint64_t luck = next_luck(from);
+    from->made++;
+    operation_start(e, from->workload->entry, from, luck);
+}
+
+void source_makes_operation(engine *e, source *from) {
+    const workload *spec = from->workload;
+    if (RARELY(spec->kind == WORKLOAD_CLOSED)) {
+        if (*from->made_by_all == spec->operations) return;
+        ++*from->made_by_all;
+        make_one(e, from);
+        return;
+    }
+    do make_one(e, from);
+    while (RARELY(spec->kind == WORKLOAD_BURST) && from->made < spec->operations &&
+           !engine_has_stopped(e));
+    plan_arrival(e, from);
+}
+
+void source_hears_answer(engine *e, source *from) {
+    const workload *spec = from->workload;
+    nanos think = sample(e, &spec->think, next_luck(from), DRAW_GAP), due = e->world.now + think;
+    if (due >= spec->duration || *from->made_by_all == spec->operations) return;
+    from->made_in_phase = due == from->phase_start ? from->made_in_phase + 1 : 0;
+    from->phase_start = due;
+    if (from->made_in_phase > MOST_OPERATIONS_IN_AN_INSTANT && spec->operations == UINT64_MAX)
+        engine_stop(e, STOP_TIME_STANDS,
+                    spec->entry->steps.count ? spec->entry->steps.items : NULL);
+    schedule(e, &from->next, OPERATION_ARRIVES, think);
+}
+
+static source *create_source(engine *e, const workload *spec, uint64_t luck) {
+    source *from = engine_carve(e, sizeof *from);
+    from->workload = spec;
+    from->luck = luck;
+    return from;
+}
+
+static void start_users(engine *e, const workload *spec, uint64_t luck) {
+    uint64_t *made_by_all = engine_carve(e, sizeof *made_by_all);
+    for (uint32_t user = 0; user < spec->users && spec->duration > 0 && !engine_has_stopped(e);
+         user++) {
+        source *from = create_source(e, spec, random_nth(luck, user));
+        from->made_by_all = made_by_all;
+        schedule(e, &from->next, OPERATION_ARRIVES, 0);
+    }
+}
+
+void workload_start(engine *e) {
+    static const workload one_operation = {.kind = WORKLOAD_BURST, .operations = 1};
+    const model *scenario = e->model;
+    uint32_t count = e->is_searching ? 0 : scenario->workload_count;
+    uint64_t luck = random_nth(UINT64_C(0x243f6a8885a308d3), e->options.seed);
+    if (!count) {
+        workload *single = engine_carve(e, sizeof *single);
+        *single = one_operation;
+        single->entry = scenario->services[0].endpoints;
+        e->sources_at_work++;
+        plan_arrival(e, create_source(e, single, random_nth(luck, 0)));
+    }
+    for (uint32_t i = 0; i < count && !engine_has_stopped(e); i++) {
+        const workload *spec = &scenario->workloads[i];
+        if (spec->kind == WORKLOAD_CLOSED) {
+            start_users(e, spec, random_nth(luck, i));
+            continue;
+        }
+        source *from = create_source(e, spec, random_nth(luck, i));
+        if (spec->kind == WORKLOAD_OPEN) enter_phase(from, 0, 0);
+        e->sources_at_work++;
+        plan_arrival(e, from);
+    }
+}
