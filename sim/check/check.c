@@ -19,20 +19,6 @@ static survey_options resolved(const model *scenario, const retrysim_check_optio
                             .retry_code_count = given->retry_code_count};
 }
 
-/* The size of a counterexample that was not found is a miss, and not a path that is mistyped. */
-static bool judge_expectations(builder *build, const retrysim_scenario *scenario, json_t *document,
-                               diagnostics *found) {
-    json_t *fewest = json_object_get(document, "fewest_faults");
-    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
-        if (!json_object_get(fewest, retrysim_invariant_name(i)))
-            put_null(build, fewest, retrysim_invariant_name(i));
-    bool hold = !build->failed && expect_judge(build, scenario, EXPECT_CHECK, document, found);
-    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
-        if (json_is_null(json_object_get(fewest, retrysim_invariant_name(i))))
-            json_object_del(fewest, retrysim_invariant_name(i));
-    return hold;
-}
-
 /* A violation that nobody expected is a verdict, however much was left to search. */
 static retrysim_verdict verdict_of(const json_t *document, const survey *searched, bool hold) {
     if (searched->total.stop == SEARCH_COMPLETE)
@@ -78,8 +64,8 @@ retrysim_status retrysim_check(const retrysim_scenario *scenario,
     retrysim_verdict verdict = RETRYSIM_NO_VERDICT;
     if (found.status == RETRYSIM_OK) {
         check_put_survey(&build, document, &scenario->model, &plan, &searched);
-        verdict =
-            verdict_of(document, &searched, judge_expectations(&build, scenario, document, &found));
+        bool hold = !build.failed && expect_judge(&build, scenario, EXPECT_CHECK, document, &found);
+        verdict = verdict_of(document, &searched, hold);
         put_bool(&build, document, "passed", verdict == RETRYSIM_PASSED);
         put_object(&build, document, "counterexamples");
         put_null(&build, document, "fix");

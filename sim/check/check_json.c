@@ -1,7 +1,6 @@
 #include "check/check_json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "document/read.h"
@@ -9,29 +8,15 @@
 #include "document/values.h"
 #include "document/write.h"
 #include "report/expect.h"
+#include "report/invariants.h"
 
-typedef const char *namer(int member);
-
-static const char *invariant_name(int member) {
-    return retrysim_invariant_name((retrysim_invariant)member);
-}
-
-static const char *outcome_name(int member) {
-    return retrysim_outcome_name((retrysim_outcome)member);
-}
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void put_sorted(builder *build, json_t *parent, const char *key, uint32_t set, namer *name) {
-    const char *names[32];
-    size_t count = 0;
-    for (int member = 0; name(member); member++)
-        if (set & BIT(member)) names[count++] = name(member);
-    qsort(names, count, sizeof names[0], by_name);
-    json_t *list = put_array(build, parent, key);
-    for (size_t i = 0; i < count; i++) put_string(build, list, NULL, names[i]);
+static void put_outcomes(builder *build, json_t *parent, outcome_set outcomes) {
+    static const retrysim_outcome by_name[] = {RETRYSIM_DEGRADED, RETRYSIM_FAILED, RETRYSIM_SUCCESS,
+                                               RETRYSIM_UNANSWERED, RETRYSIM_UNKNOWN};
+    json_t *list = put_array(build, parent, "outcomes");
+    for (size_t i = 0; i < RETRYSIM_OUTCOME_COUNT; i++)
+        if (outcomes & BIT(by_name[i]))
+            put_string(build, list, NULL, retrysim_outcome_name(by_name[i]));
 }
 
 static void put_kinds(builder *build, json_t *parent, const char *key, uint32_t kinds) {
@@ -72,18 +57,14 @@ static void put_worst(builder *build, json_t *document, const model *scenario,
 static void put_invariants(builder *build, json_t *document, const model *scenario,
                            const survey *searched) {
     const search_results *total = &searched->total;
-    put_sorted(build, document, "violations", total->violated, invariant_name);
+    put_invariant_names(build, document, "violations", total->violated);
     json_t *fewest = put_object(build, document, "fewest_faults");
-    json_t *invariants = put_object(build, document, "invariants");
-    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
-        const char *state = total->exercised & BIT(i) ? "held" : "not_exercised";
-        if (!(scenario->invariants.on & BIT(i))) state = "off";
-        if (total->violated & BIT(i)) {
-            state = "violated";
-            put_count(build, fewest, invariant_name(i), searched->witnesses[i].fault_count);
-        }
-        put_string(build, invariants, invariant_name(i), state);
-    }
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (total->violated & BIT(i))
+            put_count(build, fewest, retrysim_invariant_name(i),
+                      searched->witnesses[i].fault_count);
+    put_invariant_states(build, document, scenario->invariants.on, total->exercised,
+                         total->violated);
 }
 
 static void put_reach(builder *build, json_t *document, const model *scenario,
@@ -122,7 +103,7 @@ void check_put_survey(builder *build, json_t *document, const model *scenario,
              total->stop == SEARCH_COMPLETE && !options->search.random_runs);
     put_fault_bound(build, document, "max_faults", options->search.max_faults);
     put_invariants(build, document, scenario, searched);
-    put_sorted(build, document, "outcomes", total->outcomes, outcome_name);
+    put_outcomes(build, document, total->outcomes);
     put_worst(build, document, scenario, total);
     put_reach(build, document, scenario, options, searched);
 }
@@ -152,7 +133,7 @@ static void put_setting(builder *build, json_t *list, retrysim_setting setting) 
 json_t *check_put_witness(builder *build, json_t *counterexamples, retrysim_invariant invariant,
                           const survey *searched) {
     const witness *example = &searched->witnesses[invariant];
-    json_t *entry = put_object(build, counterexamples, invariant_name(invariant));
+    json_t *entry = put_object(build, counterexamples, retrysim_invariant_name(invariant));
     put_format(build, entry, "seed", "%" PRIu64, example->seed);
     json_t *faults = put_array(build, entry, "faults");
     json_t *placements = put_array(build, entry, "placements");
@@ -188,7 +169,7 @@ static void put_remedy(builder *build, json_t *remedies, const edit_list *edits,
         put_setting(build, set, edits->items[i].setting);
         needed_for |= edits->items[i].needed_for;
     }
-    put_sorted(build, entry, "needed_for", needed_for, invariant_name);
+    put_invariant_names(build, entry, "needed_for", needed_for);
 }
 
 static const char *free_variant_name(const retrysim_scenario *scenario, arena *memory) {
@@ -220,9 +201,9 @@ static void put_variant(builder *build, json_t *entry, const retrysim_scenario *
     doc_put(&memory, variant, "set", set);
     doc_node *expect = doc_put(&memory, variant, "expect", doc_map(&memory));
     doc_node *left = doc_put(&memory, expect, "check.violations", doc_list(&memory));
-    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
         if (found->remaining & BIT(i))
-            doc_append(&memory, left, doc_plain(&memory, invariant_name(i)));
+            doc_append(&memory, left, doc_plain(&memory, retrysim_invariant_name(i)));
 
     text yaml = {0};
     build->failed |= memory.failed || reading.status != RETRYSIM_OK;
@@ -242,9 +223,9 @@ void check_put_fix(builder *build, json_t *document, const retrysim_scenario *sc
     if (found->edits.count == 0) return;
 
     json_t *entry = put_object(build, document, "fix");
-    put_sorted(build, entry, "fixes", found->fixed, invariant_name);
-    put_sorted(build, entry, "remaining", found->remaining, invariant_name);
-    put_sorted(build, entry, "outcomes", found->outcomes, outcome_name);
+    put_invariant_names(build, entry, "fixes", found->fixed);
+    put_invariant_names(build, entry, "remaining", found->remaining);
+    put_outcomes(build, entry, found->outcomes);
     put_bool(build, entry, "minimal", found->is_minimal);
     json_t *set = put_array(build, entry, "set");
     json_t *remedies = put_array(build, entry, "remedies");

@@ -342,7 +342,7 @@ static void write_verdict(const page *to) {
 static bool writes_expectations(const json_t *document) {
     const json_t *expectations = json_object_get(document, "expectations");
     for (size_t i = 0; i < json_array_size(expectations); i++)
-        if (has_value(json_array_get(expectations, i), "file")) return true;
+        if (bool_at(json_array_get(expectations, i), "written")) return true;
     return false;
 }
 

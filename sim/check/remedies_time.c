@@ -12,7 +12,8 @@ void propose_budget_checks(proposal *change) {
     for (uint32_t i = 0; i < design->derived.call_count; i++) {
         const timing_settings *timing = &design->derived.calls[i]->call->timing;
         const char *path = design->derived.calls[i]->path;
-        if (timing->budget_check != BUDGET_CHECK_ALWAYS)
+        if (timing->budget_check == BUDGET_CHECK_NEVER ||
+            timing->budget_check == BUDGET_CHECK_BEFORE_WAIT)
             proposal_set(change, checks, path, "budget_check", "always");
         if (!timing->recalculate) proposal_set(change, checks, path, "recalculate", "true");
         if (!timing->clamp) proposal_set(change, clamps, path, "clamp", "true");

@@ -20,6 +20,12 @@ nanos loop_first_timer(const timing_settings *timing) {
     return nanos_min(timing->timeout, nanos_min(timing->first_byte_timeout, timing->idle_timeout));
 }
 
+/* Whether no attempt starts once the time is up. */
+static bool checks_first(const timing_settings *timing) {
+    return timing->budget_check == BUDGET_CHECK_ALWAYS ||
+           timing->budget_check == BUDGET_CHECK_ABORT;
+}
+
 /* The handler's known deadline, as this call sees it. */
 static nanos handler_limit(const loop_setting *setting) {
     return setting->clock_jumps ? TIME_NEVER
@@ -40,7 +46,7 @@ static bool may_lose_timer(const loop_setting *setting) {
     const timing_settings *timing = &setting->call->timing;
     if (!timing->zero_is_infinite || timing->floor > 0) return false;
     bool has_deadline = setting->may_have_deadline || timing->budget != TIME_NEVER;
-    bool starts_at_zero = has_deadline && timing->budget_check != BUDGET_CHECK_ALWAYS;
+    bool starts_at_zero = has_deadline && !checks_first(timing);
     return timing->timeout == 0 || (starts_at_zero && timing->clamp);
 }
 
@@ -89,8 +95,7 @@ static uint64_t attempts_in_time(const loop_setting *setting, nanos remaining, u
                       setting->asked_wait > 0 && call->retry_after.mode != RETRY_AFTER_IGNORE};
     uint64_t started = waits_starts_before(&steps, remaining, most);
     /* Checking before the wait lets one more start after the deadline. */
-    return timing->budget_check == BUDGET_CHECK_ALWAYS ? started
-                                                       : count_min(count_sum(started, 1), most);
+    return checks_first(timing) ? started : count_min(count_sum(started, 1), most);
 }
 
 /* The retries that a token bucket pays for, over all runs of the call. */
@@ -157,7 +162,8 @@ static nanos last_start(const loop_setting *setting, uint64_t attempts, nanos at
 /* How far past its deadline the loop can run. `late` is an attempt that starts with no time. */
 static nanos overshoot(const loop_setting *setting, uint64_t attempts, nanos late) {
     switch (setting->call->timing.budget_check) {
-    case BUDGET_CHECK_ALWAYS: break;
+    case BUDGET_CHECK_ALWAYS:
+    case BUDGET_CHECK_ABORT: break;
     case BUDGET_CHECK_BEFORE_WAIT:
         if (setting->call->overlap == OVERLAP_NONE)
             return nanos_after(late,
@@ -175,15 +181,20 @@ loop_times loop_time(const loop_setting *setting, const loop_limits *limits, nan
     times.last_start = last_start(setting, limits->attempts,
                                   longest_attempt(setting, limits->remaining, reply, false));
     nanos length = nanos_after(times.last_start, times.attempt);
+    /* `abort` also begins a wait for which no attempt is left in time. */
+    if (timing->budget_check == BUDGET_CHECK_ABORT && limits->attempts < setting->call->attempts)
+        length = nanos_after(length,
+                             waits_longest(setting->call, limits->attempts, setting->asked_wait));
     if (!timing->recalculate) {
         times.whole = (span){length, length, 0};
         return times;
     }
     nanos past = overshoot(setting, limits->attempts, longest_attempt(setting, 0, reply, true));
     nanos latest = nanos_after(limits->remaining, past);
-    bool checks_first = timing->budget_check == BUDGET_CHECK_ALWAYS;
-    times.last_start = nanos_min(times.last_start, checks_first ? limits->remaining : latest);
-    times.whole = (span){nanos_min(length, latest), checks_first ? 0 : past,
+
+    times.last_start =
+        nanos_min(times.last_start, checks_first(timing) ? limits->remaining : latest);
+    times.whole = (span){nanos_min(length, latest), checks_first(timing) ? 0 : past,
                          nanos_after(handler_limit(setting), past)};
     return times;
 }
