@@ -2,10 +2,13 @@
 bench_build := $(BUILD)/tests/bench
 
 .PHONY: bench
-bench: $(BUILD)/retrysim $(addprefix $(bench_build)/,stopwatch baselines/retry baselines/mm1)
+bench: $(BUILD)/retrysim $(addprefix $(bench_build)/,stopwatch api baselines/retry baselines/mm1)
 	@BUILD=$(BUILD) python3 tests/bench/bench.py $(GROUP)
 
 $(bench_build)/stopwatch: $(bench_build)/stopwatch.o
+	$(link)
+
+$(bench_build)/api: $(bench_build)/api.o $(BUILD)/libretrysim.a
 	$(link)
 
 # Plain -O2, as for the ratios that other simulators are compared by.
