@@ -1,6 +1,6 @@
 """Runs the commands that the manual shows, and compares what they print.
 
-Each page gets a folder with a copy of scenarios/. A block marked `yaml file=NAME` is saved there.
+Each page gets a folder with a copy of scenarios/. A block marked `file=NAME` is saved there.
 In a `console` block, each line that starts with `$ ` is run, with its continuation lines and
 here-document. The lines under it must appear in its output, in a row but where `...` skips some.
 """
@@ -22,6 +22,14 @@ COMMAND = re.compile(
 )
 # A pipeline's reader may leave early, which ends its writer with SIGPIPE.
 TRUE_STATUSES = {"0", "1", "3", "141"}
+BUILD = Path(os.environ["RETRYSIM"]).parent
+PKG_CONFIG_FILE = f"""\
+Name: retrysim
+Description: as built, and not installed
+Version: 0
+Cflags: -I{ROOT}/include
+Libs: -L{BUILD} -Wl,-rpath,{BUILD} -lretrysim
+"""
 
 
 def first_missing(shown: str, output: str) -> str | None:
@@ -47,9 +55,10 @@ class Terminal:
         self.last_status = "0"
         shutil.copytree(ROOT / "scenarios", self.folder / "scenarios")
         (scratch / "bin").mkdir()
-        (scratch / "bin/retrysim").symlink_to(os.environ["RETRYSIM"])
-        path = f"{scratch / 'bin'}:{os.environ['PATH']}"
-        self.environment = {**os.environ, "PATH": path, "HOME": str(scratch)}
+        (scratch / "bin/retrysim").symlink_to(BUILD / "retrysim")
+        (scratch / "retrysim.pc").write_text(PKG_CONFIG_FILE)
+        self.environment = {**os.environ, "PATH": f"{scratch / 'bin'}:{os.environ['PATH']}",
+                            "HOME": str(scratch), "PKG_CONFIG_PATH": str(scratch)}
         self.environment.pop("COLUMNS", None)
 
     def run(self, command: str) -> tuple[list[str], str]:
