@@ -102,7 +102,7 @@ void propose_fenced_lookups(proposal *change) {
     const model *design = &change->scenario->model;
     for (uint32_t i = 0; i < design->derived.call_count; i++) {
         const step *calling = design->derived.calls[i];
-        if (calling->call->reconcile && calling->call->if_absent == ABSENT_FAIL)
+        if (calling->call->reconcile && calling->call->reconcile->if_absent == ABSENT_FAIL)
             proposal_set(change, "Void the key when a lookup does not find it.", calling->path,
                          "reconcile.if_absent", "fence");
     }
@@ -117,7 +117,7 @@ void propose_admitting_doubt(proposal *change) {
         if (!call->derived.is_write) continue;
         if (call->unknown_is_failure)
             proposal_set(change, about, calling->path, "on_unknown", "unknown");
-        if (call->reconcile && call->if_absent != ABSENT_UNKNOWN)
+        if (call->reconcile && call->reconcile->if_absent != ABSENT_UNKNOWN)
             proposal_set(change, about, calling->path, "reconcile.if_absent", "unknown");
         if (call->fallback &&
             call->fallback->when == (BIT(RETRYSIM_FAILED) | BIT(RETRYSIM_UNKNOWN)))

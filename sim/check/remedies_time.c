@@ -35,7 +35,7 @@ void propose_propagation(proposal *change) {
 /* What a call itself goes on to do once its attempts are over. */
 static nanos time_after_attempts(const estimate *work, const call_spec *call) {
     nanos after = 0;
-    if (call->reconcile && call->wait)
+    if (call->reconcile && call->reconcile->wait)
         after = nanos_min(call->reconcile->timing.budget, TIME_LIMIT);
     for (uint32_t i = 0; call->fallback && i < call->fallback->steps.count; i++)
         after = nanos_sum(after, estimate_step(work, &call->fallback->steps.items[i]));

@@ -216,7 +216,8 @@ static span time_call(bounds *found, const call_spec *call, nanos start) {
     if (is_reconciled(call)) {
         loop_setting lookups = lookup_setting(&own->setting);
         own->lookup_times = loop_time(&lookups, &own->lookups, is_sure ? 0 : TIME_NEVER);
-        if (call->wait) whole = span_then(whole, span_fixed(own->lookup_times.whole.length));
+        if (call->reconcile->wait)
+            whole = span_then(whole, span_fixed(own->lookup_times.whole.length));
     }
     if (!call->fallback) return whole;
     return span_then(whole, time_nested(found, call->fallback->steps, span_end(whole, start)));

@@ -75,7 +75,7 @@ static nanos quickest_failure(const loop_setting *setting) {
     const call_spec *call = setting->call;
     if (call->breaker && call->breaker->retry_when_open) return 0;
     nanos timer = nanos_min(loop_first_timer(&call->timing), call->timing.connect_timeout);
-    if (!call->timing.recalculate) return 0;
+
     result_set retried = loop_retried_results(call);
     if (!(retried & ~TIMER_RESULTS) && !setting->target_is_proxy) return timer;
     return nanos_min(timer, nanos_times(distribution_least(&call->target->service->latency), 2));
@@ -86,13 +86,13 @@ static uint64_t attempts_in_time(const loop_setting *setting, nanos remaining, u
     const call_spec *call = setting->call;
     const timing_settings *timing = &call->timing;
     if (remaining == TIME_NEVER || timing->budget_check == BUDGET_CHECK_NEVER) return most;
-    if (!timing->recalculate || call->hedge_heeds_any || call->overlap == OVERLAP_REDELIVER)
-        return most;
+    if (!timing->recalculate || call->hedge_heeds_any) return most;
     pace steps = {.call = call,
                   .attempt = quickest_failure(setting),
                   .longest = call->overlap == OVERLAP_HEDGE ? call->overlap_after : TIME_NEVER,
                   .may_skip_wait =
                       setting->asked_wait > 0 && call->retry_after.mode != RETRY_AFTER_IGNORE};
+    if (call->overlap == OVERLAP_REDELIVER) steps.attempt = steps.longest = call->overlap_after;
     uint64_t started = waits_starts_before(&steps, remaining, most);
     /* Checking before the wait lets one more start after the deadline. */
     return checks_first(timing) ? started : count_min(count_sum(started, 1), most);
@@ -152,11 +152,18 @@ static nanos longest_attempt(const loop_setting *setting, nanos remaining, nanos
 /* From the call's start to its last attempt's, if every attempt takes `attempt`. */
 static nanos last_start(const loop_setting *setting, uint64_t attempts, nanos attempt) {
     const call_spec *call = setting->call;
-    bool always_hedges = call->overlap == OVERLAP_HEDGE && !call->retry_budget && !call->breaker;
+
+    bool always_hedges = call->overlap == OVERLAP_HEDGE && !call->retry_budget && !call->breaker &&
+                         !call->hedge_backs_off;
     if (always_hedges) attempt = nanos_min(attempt, call->overlap_after);
-    if (call->overlap == OVERLAP_REDELIVER) attempt = nanos_after(attempt, call->overlap_after);
+    if (call->overlap == OVERLAP_REDELIVER) attempt = call->overlap_after;
     return nanos_after(nanos_times(attempt, attempts - 1),
                        waits_longest_total(call, attempts - 1, setting->asked_wait));
+}
+
+/* From the last attempt's start to the call's end, which may wait for a lease to run out. */
+static nanos last_stretch(const call_spec *call, nanos attempt) {
+    return call->overlap == OVERLAP_REDELIVER ? call->overlap_after : attempt;
 }
 
 /* How far past its deadline the loop can run. `late` is an attempt that starts with no time. */
@@ -169,7 +176,8 @@ static nanos overshoot(const loop_setting *setting, uint64_t attempts, nanos lat
             return nanos_after(late,
                                waits_longest(setting->call, attempts - 1, setting->asked_wait));
         /* fall through */
-    case BUDGET_CHECK_NEVER: return nanos_after(last_start(setting, attempts, late), late);
+    case BUDGET_CHECK_NEVER:
+        return nanos_after(last_start(setting, attempts, late), last_stretch(setting->call, late));
     }
     return late;
 }
@@ -180,7 +188,8 @@ loop_times loop_time(const loop_setting *setting, const loop_limits *limits, nan
     loop_times times = {.attempt = longest_attempt(setting, limits->remaining, reply, true)};
     times.last_start = last_start(setting, limits->attempts,
                                   longest_attempt(setting, limits->remaining, reply, false));
-    nanos length = nanos_after(times.last_start, times.attempt);
+    nanos length = nanos_after(times.last_start, last_stretch(setting->call, times.attempt));
+    times.attempt = nanos_min(times.attempt, last_stretch(setting->call, times.attempt));
     /* `abort` also begins a wait for which no attempt is left in time. */
     if (timing->budget_check == BUDGET_CHECK_ABORT && limits->attempts < setting->call->attempts)
         length = nanos_after(length,

@@ -16,7 +16,8 @@ static nanos rounded_down(nanos value, double factor) {
     return factor == 1 ? value : scaled < 0x1p62 ? (nanos)scaled : TIME_LIMIT;
 }
 
-static wait_range jittered(const backoff_settings *backoff, uint32_t n) {
+static wait_range jittered(const call_spec *call, uint32_t n) {
+    const backoff_settings *backoff = &call->backoff;
     nanos level = backoff_level(backoff, n);
     switch (backoff->jitter) {
     case JITTER_NONE: break;
@@ -24,9 +25,11 @@ static wait_range jittered(const backoff_settings *backoff, uint32_t n) {
         return (wait_range){rounded_down(level, backoff->jitter_low),
                             nanos_scaled(level, backoff->jitter_high)};
     case JITTER_DECORRELATED: {
-        /* Each is up to three times the last, whatever made that as long as it was. */
+        /* Each is up to three times the last, whatever made that as long as it was. A hedge
+         * that backs off can draw twice for one attempt. */
         nanos start = nanos_max(backoff->base, nanos_max(backoff->first, backoff->min));
-        nanos most = nanos_scaled(nanos_after(start, backoff->add), real_power(3, n));
+        nanos most = nanos_scaled(nanos_after(start, backoff->add),
+                                  real_power(call->hedge_backs_off ? 9 : 3, n));
         return (wait_range){nanos_min(backoff->base, backoff->max), nanos_min(most, backoff->max)};
     }
     case JITTER_POLLY:
@@ -36,9 +39,10 @@ static wait_range jittered(const backoff_settings *backoff, uint32_t n) {
     return (wait_range){level, level};
 }
 
-static wait_range wait_after(const backoff_settings *backoff, uint64_t n) {
+static wait_range wait_after(const call_spec *call, uint64_t n) {
+    const backoff_settings *backoff = &call->backoff;
     if (n == 1 && backoff->first >= 0) return (wait_range){backoff->first, backoff->first};
-    wait_range wait = jittered(backoff, (uint32_t)count_min(n, UINT32_MAX));
+    wait_range wait = jittered(call, (uint32_t)count_min(n, UINT32_MAX));
     wait.most = nanos_after(wait.most, backoff->add);
     if (backoff->cap_after_jitter)
         wait =
@@ -51,10 +55,10 @@ static wait_range widened(wait_range a, wait_range b) {
 }
 
 /* The extremes of waits `first` to `last`. Only a list or a given first wait is not monotonic. */
-static wait_range waits_between(const backoff_settings *backoff, uint64_t first, uint64_t last) {
-    wait_range all = wait_after(backoff, last);
-    for (uint64_t n = first; n < last && (n <= first + 1 || n <= backoff->list_count); n++)
-        all = widened(all, wait_after(backoff, n));
+static wait_range waits_between(const call_spec *call, uint64_t first, uint64_t last) {
+    wait_range all = wait_after(call, last);
+    for (uint64_t n = first; n < last && (n <= first + 1 || n <= call->backoff.list_count); n++)
+        all = widened(all, wait_after(call, n));
     return all;
 }
 
@@ -69,7 +73,7 @@ static nanos longest_asked(const call_spec *call, nanos asked) {
 
 nanos waits_longest(const call_spec *call, uint64_t count, nanos asked) {
     if (count == 0) return 0;
-    return nanos_max(waits_between(&call->backoff, 1, count).most, longest_asked(call, asked));
+    return nanos_max(waits_between(call, 1, count).most, longest_asked(call, asked));
 }
 
 nanos waits_longest_total(const call_spec *call, uint64_t count, nanos asked) {
@@ -79,12 +83,12 @@ nanos waits_longest_total(const call_spec *call, uint64_t count, nanos asked) {
     nanos total = 0;
     nanos least = longest_asked(call, asked);
     for (uint64_t n = 1; n <= count && n <= SPELLED_OUT; n++) {
-        nanos wait = nanos_max(wait_after(&call->backoff, n).most, least);
+        nanos wait = nanos_max(wait_after(call, n).most, least);
         if (may_lag) least = wait;
         total = nanos_after(total, wait);
     }
     if (count <= SPELLED_OUT) return total;
-    nanos later = nanos_max(waits_between(&call->backoff, SPELLED_OUT + 1, count).most, least);
+    nanos later = nanos_max(waits_between(call, SPELLED_OUT + 1, count).most, least);
     return nanos_after(total, nanos_times(later, count - SPELLED_OUT));
 }
 
@@ -95,13 +99,13 @@ static nanos gap(const pace *steps, nanos wait) {
 }
 
 uint64_t waits_starts_before(const pace *steps, nanos deadline, uint64_t most) {
-    const backoff_settings *backoff = &steps->call->backoff;
+    const call_spec *call = steps->call;
     uint64_t started = 0;
     nanos next = 0;
     for (; next < deadline && started < most && started < SPELLED_OUT; started++)
-        next = nanos_after(next, gap(steps, wait_after(backoff, started + 1).least));
+        next = nanos_after(next, gap(steps, wait_after(call, started + 1).least));
     if (next >= deadline || started == most) return started;
-    nanos later = gap(steps, waits_between(backoff, started + 1, most).least);
+    nanos later = gap(steps, waits_between(call, started + 1, most).least);
     if (later == 0) return most;
     return count_min(most, started + 1 + (uint64_t)((deadline - next - 1) / later));
 }
