@@ -158,8 +158,6 @@ static breaker_settings *build_breaker(section keys) {
         out->window_time = get_time(keys, "window", 0);
     }
     out->min_calls = get_count(keys, "min_calls", out->window ? out->window : 1);
-    /* A count window never holds more, so the breaker could never open. */
-    if (out->window && out->min_calls > out->window) out->min_calls = out->window;
     out->open_for = get_time(keys, "open_for", 0);
     out->probes = get_count(keys, "probes", 1);
     out->probes_by_rate = get_is(keys, "close_on", "rate");
