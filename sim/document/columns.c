@@ -188,7 +188,8 @@ static bool pick_likeliest(const preview *view, const doc_node *header, const do
                            name);
             return false;
         }
-        int rank = rank_column(view->request->kind, shape[i], name, cell_of(row, i));
+        int rank =
+            row->count == 1 ? 1 : rank_column(view->request->kind, shape[i], name, cell_of(row, i));
         if (rank == best) rival = i;
         if (rank <= best) continue;
         best = rank;

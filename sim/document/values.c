@@ -20,6 +20,7 @@ enum { LARGEST_EXPONENT = 280 };
 typedef struct decimal {
     uint64_t digits;
     int exponent;
+    bool is_cut; /* it had more digits than fit */
 } decimal;
 
 static bool is_digit(char letter) {
@@ -50,6 +51,7 @@ static const char *scan_digits(const char *at, decimal *number, bool is_fraction
         uint64_t digit = (uint64_t)(*at - '0');
         is_full = is_full || number->digits > (UINT64_MAX - digit) / 10;
         if (!is_full) number->digits = number->digits * 10 + digit;
+        number->is_cut |= is_full && digit;
         number->exponent += is_full - is_fraction;
     }
     return at;
@@ -88,7 +90,8 @@ static double decimal_value(decimal number) {
 /* The product, if it is a whole number that fits. */
 static bool exact_product(decimal number, uint64_t factor, uint64_t *out) {
     for (; number.exponent < 0 && factor % 10 == 0; number.exponent++) factor /= 10;
-    if (number.exponent < 0 || __builtin_mul_overflow(number.digits, factor, out)) return false;
+    if (number.exponent < 0 || number.is_cut || __builtin_mul_overflow(number.digits, factor, out))
+        return false;
     for (; number.exponent > 0; number.exponent--)
         if (__builtin_mul_overflow(*out, 10, out)) return false;
     return true;

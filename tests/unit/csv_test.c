@@ -100,7 +100,7 @@ static void timestamps_count_from_the_earliest_and_offsets_from_zero(void **stat
         CASE("01/02/2027 23:59\n01/03/2027 00:01\n", "set `dates: day_first`"),
         CASE("23:59:59\n00:00:01\n", "another day"),
         CASE("2027-02-30 10:00\n", "not a date"),
-        CASE("1s\n14:00:00\n", "mixes timestamps and offsets"),
+        CASE("1s\n10:00:00\n", "mixes timestamps and offsets"),
         CASE("time,requests\n14:00:00,120\n", "many requests"),
     };
     check_cases(SERIES_ARRIVALS, cases, COUNT_OF(cases));
