@@ -50,15 +50,20 @@ nanos estimate_step(const estimate *times, const step *item) {
     return once > TIME_LIMIT / item->repeat ? TIME_LIMIT : once * item->repeat;
 }
 
+nanos estimate_steps(const estimate *times, step_list steps) {
+    nanos total = 0;
+    for (uint32_t i = 0; i < steps.count; i++)
+        total = nanos_sum(total, estimate_step(times, &steps.items[i]));
+    return total;
+}
+
 estimate estimate_model(const model *scenario, estimate_kind kind, arena *memory) {
     estimate times = {kind, ARENA_NEW(memory, nanos, scenario->endpoint_count)};
     for (uint32_t i = 0; times.round_trips && i < scenario->endpoint_count; i++) {
         const endpoint *handler = scenario->callees_first[i];
         nanos one_way = estimate_duration(kind, &handler->service->latency);
-        nanos total = nanos_sum(one_way, one_way);
-        for (uint32_t k = 0; k < handler->steps.count; k++)
-            total = nanos_sum(total, estimate_step(&times, &handler->steps.items[k]));
-        times.round_trips[handler->index] = total;
+        times.round_trips[handler->index] =
+            nanos_sum(nanos_sum(one_way, one_way), estimate_steps(&times, handler->steps));
     }
     return times;
 }

@@ -19,5 +19,6 @@ typedef struct estimate {
 estimate estimate_model(const model *scenario, estimate_kind kind, arena *memory);
 
 nanos estimate_step(const estimate *times, const step *item);
+nanos estimate_steps(const estimate *times, step_list steps);
 
 #endif

@@ -37,9 +37,7 @@ static nanos time_after_attempts(const estimate *work, const call_spec *call) {
     nanos after = 0;
     if (call->reconcile && call->reconcile->wait)
         after = nanos_min(call->reconcile->timing.budget, TIME_LIMIT);
-    for (uint32_t i = 0; call->fallback && i < call->fallback->steps.count; i++)
-        after = nanos_sum(after, estimate_step(work, &call->fallback->steps.items[i]));
-    return after;
+    return call->fallback ? nanos_sum(after, estimate_steps(work, call->fallback->steps)) : after;
 }
 
 /* `later` is the work that follows these steps. Recursion goes by their nesting. */
@@ -129,9 +127,7 @@ void propose_limits(proposal *change) {
 
 static void propose_cleanup_budget(proposal *change, const endpoint *handler,
                                    const estimate *healthy, const char *about) {
-    nanos needed = 0;
-    for (uint32_t i = 0; i < handler->cleanup->steps.count; i++)
-        needed = nanos_sum(needed, estimate_step(healthy, &handler->cleanup->steps.items[i]));
+    nanos needed = estimate_steps(healthy, handler->cleanup->steps);
     const char *path = proposal_finds(change, handler->path, "cleanup")
                            ? handler->path
                            : proposal_service_path(change, handler->service);

@@ -105,7 +105,8 @@ void findings_about_keys(findings *all) {
     const effect **commits = ARENA_NEW(all->memory, const effect *, scenario->endpoint_count);
     if (!received || !commits) return;
     for (uint32_t i = scenario->step_count; i-- > 0;)
-        if (scenario->steps[i]->kind == STEP_COMMIT)
+        if (scenario->steps[i]->kind == STEP_COMMIT &&
+            !(scenario->steps[i]->derived.context & IN_CLEANUP))
             commits[scenario->steps[i]->owner->index] = scenario->steps[i]->effect;
 
     for (uint32_t i = scenario->endpoint_count; i-- > 0;) {
@@ -121,6 +122,8 @@ void findings_about_keys(findings *all) {
                             .spread = twice ? scenario->double_click_after : 0});
         }
         for (uint32_t k = 0; k < own->call_count; k++) {
+            /* What a cleanup writes, such as a record of each failure, may well be repeated. */
+            if (bounds_of(all, own->calls[k])->in_cleanup) continue;
             uint32_t target = own->calls[k]->call->target->index;
             traffic sent = sent_by(all, own->calls[k], received[handler->index]);
             if (sent.is_repeated && commits[target])

@@ -58,6 +58,17 @@ static void find_short_limit(findings *all, const step *calling, const estimate 
                 call->target->full_name, show_duration(limit).text, show_duration(needed).text);
 }
 
+static void find_call_overrun(findings *all, const step *calling) {
+    nanos length = bounds_of(all, calling)->times.whole.length;
+    nanos budget = nanos_max(calling->call->timing.budget, calling->call->timing.floor);
+    if (length <= budget || length == TIME_NEVER) return;
+    finding_add(all, "overruns_budget", calling->where, calling->path,
+                "Check the time left before each wait and attempt, and clamp each attempt to it.",
+                "%s has a budget of %s for calling %s, but the call can take %s.",
+                calling->owner->full_name, show_duration(budget).text,
+                calling->call->target->full_name, show_duration(length).text);
+}
+
 static void find_unbounded_lookups(findings *all, const step *calling) {
     const call_spec *lookups = calling->call->reconcile;
     if (!lookups || lookups->timing.budget != TIME_NEVER) return;
@@ -114,6 +125,15 @@ static void find_handler_overrun(findings *all, const endpoint *handler) {
                     handler->full_name);
 }
 
+static void find_short_budget(findings *all, const endpoint *handler, const estimate *usual) {
+    nanos needed = estimate_steps(usual, handler->steps);
+    if (needed <= handler->budget) return;
+    finding_add(all, "budget_too_short", handler->where, handler->path,
+                "Raise the budget, or do less within it.",
+                "%s has a budget of %s, but its steps usually need %s.", handler->full_name,
+                show_duration(handler->budget).text, show_duration(needed).text);
+}
+
 void findings_about_time(findings *all) {
     const model *scenario = all->worst->scenario;
     patience *soonest = ARENA_NEW(all->memory, patience, scenario->endpoint_count);
@@ -123,10 +143,12 @@ void findings_about_time(findings *all) {
         const endpoint *handler = scenario->callees_first[i];
         const endpoint_bounds *own = &all->worst->endpoints[handler->index];
         find_handler_overrun(all, handler);
+        find_short_budget(all, handler, &usual);
         for (uint32_t k = 0; k < own->call_count; k++) {
             const step *calling = own->calls[k];
             find_missing_limit(all, calling);
             find_short_limit(all, calling, &usual);
+            find_call_overrun(all, calling);
             find_unbounded_lookups(all, calling);
             find_outlasting(all, calling, soonest[handler->index]);
 

@@ -92,7 +92,8 @@ static uint64_t attempts_in_time(const loop_setting *setting, nanos remaining, u
                   .longest = call->overlap == OVERLAP_HEDGE ? call->overlap_after : TIME_NEVER,
                   .may_skip_wait =
                       setting->asked_wait > 0 && call->retry_after.mode != RETRY_AFTER_IGNORE};
-    if (call->overlap == OVERLAP_REDELIVER) steps.attempt = steps.longest = call->overlap_after;
+    if (call->overlap == OVERLAP_REDELIVER && !call->breaker)
+        steps.attempt = steps.longest = call->overlap_after;
     uint64_t started = waits_starts_before(&steps, remaining, most);
     /* Checking before the wait lets one more start after the deadline. */
     return checks_first(timing) ? started : count_min(count_sum(started, 1), most);

@@ -161,6 +161,8 @@ static void handlers_that_outlast_their_limits_are_found(void **state) {
     static const char *const cases[][3] = {
         {"budget: 2s, steps: [{call: db}, {work: 40ms}]", "", "'overruns_budget'"},
         {"kill_after: 1s, steps: [{call: db, timeout: 1s}]", "", "'can_be_killed'"},
+        {"steps: [{call: db, budget: 1s, timeout: 2s, clamp: false}]", "", "'overruns_budget'"},
+        {"budget: 10ms, steps: [{call: db, repeat: 2}]", "", "'budget_too_short'"},
         {"steps: [{call: db, timeout: 1s}], cleanup: {steps: [{undo: row}]}", "",
          "'recovery_without_budget'"},
         {"steps: [{call: db, timeout: 1s, repeat: 3}]", "invariants: {max_requests: 2}",
