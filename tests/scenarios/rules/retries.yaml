@@ -24,6 +24,9 @@ variants:
       services.app.steps.db.retry_on: [refused, rejected]
       faults: [{kind: refuse, at: db, nth: 1}, {kind: throttle, at: db, nth: 2}, {kind: fail, at: db, nth: 3}]
     expect: {outcome: failed, calls.app.db.results: [refused, rejected, failed]}
+  unknown-is-a-result-and-no-grpc-code:
+    set: {services.app.steps.db.retry_on: [unknown], faults.0.kind: fail}
+    expect: {calls.app.db.results: [failed]}
   constant-wait-and-none-after-the-last:
     set: {services.app.steps.db.backoff: 10ms}
     expect: {calls.app.db.started_ms: [0, 12, 24, 36], elapsed_ms: 38}
