@@ -1,5 +1,6 @@
 #include "report/html.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "core/embedded.h"
@@ -53,7 +54,16 @@ static void add_head(text *out, const json_t *document) {
     text_add(out, "</style>\n</head>\n");
 }
 
+static bool has_view(const char *kind) {
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, "view-%s.js", kind);
+    const embedded_file *file = embedded_pages;
+    while (file->path && strcmp(file->path, wanted) != 0) file++;
+    return file->path != NULL;
+}
+
 bool html_write(const json_t *document, text *out) {
+    if (!has_view(string_at(document, "kind"))) return false;
     add_head(out, document);
     text_add(out, "<body>\n<main class=\"page\"><noscript>This report is drawn by JavaScript."
                   "</noscript></main>\n<script type=\"application/json\" id=\"report\">");

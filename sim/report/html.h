@@ -4,6 +4,7 @@
 
 #include "report/json.h"
 
+/* False, with nothing written, if sim/web/page has no view of this kind of report. */
 bool html_write(const json_t *document, text *out);
 
 #endif

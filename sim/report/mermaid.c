@@ -66,7 +66,7 @@ static void add_request(text *out, const json_t *timeline, const json_t *events,
     start_arrow(out, timeline, event, is_lost ? "-x" : "->>");
     text_format(out, "%s %" PRIu64, bool_at(event, "lookup") ? "lookup" : "attempt",
                 count_at(event, "attempt"));
-    if (has_value(event, "key")) text_format(out, ", key %" PRIu64, count_at(event, "key"));
+    if (has_value(event, "key")) text_format(out, ", key k%" PRIu64, count_at(event, "key"));
     if (has_value(event, "limit_ms"))
         text_format(out, ", waits %s", show_duration(nanos_at(event, "limit_ms")).text);
     text_add(out, is_lost ? " (lost)\n" : "\n");

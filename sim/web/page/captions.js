@@ -1,0 +1,96 @@
+// The few words that stand for an event in a diagram. The stepper shows the whole sentence.
+import { formatDuration, inWords } from './format.js';
+import { toneOf } from './parts.js';
+
+/** @typedef {import('../report').TimelineEvent} TimelineEvent */
+
+/**
+ * `pill` captions are boxed. A caption that `hangs` describes what begins at its event, and sits
+ * just below it.
+ * @typedef {{ text: string, style: string, pill?: boolean, hangs?: boolean }} Caption
+ */
+
+/** The diagram shows what these faults do, so it need not name them. */
+const FAULTS_THAT_SHOW = ['drop_request', 'drop_response', 'partition', 'hang', 'crash', 'slow'];
+
+/** @param {string} text @param {string} style @returns {Caption} */
+function pillCaption(text, style) {
+  return { text, style, pill: true };
+}
+
+/**
+ * @param {string} verb
+ * @param {TimelineEvent} event
+ * @param {string} style
+ * @returns {Caption | null}
+ */
+function stretchCaption(verb, { duration_ms: ms }, style) {
+  if (ms === 0) return null;
+  return { text: ms == null ? verb : `${verb} ${formatDuration(ms)}`, style, hangs: true };
+}
+
+/** @param {TimelineEvent} event @returns {Caption | null} */
+function budgetCaption({ kind, limit_ms: limit, remaining_ms: remaining }) {
+  if (limit != null) return { text: `${formatDuration(limit)} budget`, style: 'time', hangs: true };
+  if (kind !== 'handler_started' || remaining == null) return null;
+  return { text: `told it has ${formatDuration(remaining)}`, style: 'time', hangs: true };
+}
+
+/**
+ * A sentence about a service needs no subject beside that service's own line.
+ * @param {TimelineEvent} event
+ * @returns {Caption | null}
+ */
+function sentenceCaption({ happened, service, tone }) {
+  if (!happened) return null;
+  const text = happened.startsWith(`${service} `) ? happened.slice(`${service} `.length) : happened;
+  return { text, style: tone === 'bad' || tone === 'warning' ? 'trouble' : 'plain' };
+}
+
+/** @param {TimelineEvent} event @returns {Caption | null} */
+function attemptEndCaption({ result, duration_ms: ms }) {
+  return { text: `${inWords(result)} after ${formatDuration(ms)}`, style: 'trouble' };
+}
+
+/** @type {Record<string, ((event: TimelineEvent) => Caption | null) | undefined>} */
+const EVENT_CAPTIONS = {
+  operation_started: () => null,
+  operation_quiet: () => null,
+  operation_answered: ({ outcome }) => pillCaption(`says ${outcome}`, toneOf(outcome)),
+  operation_confirmed: ({ outcome }) => pillCaption(`confirms ${outcome}`, toneOf(outcome)),
+  call_started: budgetCaption,
+  handler_started: budgetCaption,
+  attempt_ended: attemptEndCaption,
+  work_started: (event) => stretchCaption('works', event, 'plain'),
+  wait_started: (event) => stretchCaption('waits', event, 'plain'),
+  handler_stalled: (event) => stretchCaption('stalls', event, 'trouble'),
+  committed: ({ effect, number }) => pillCaption(`${effect} ${number ?? 0}`, 'effect'),
+  fault_struck: (event) => (event.peer == null ? sentenceCaption(event) : null),
+  violation: ({ invariant }) => pillCaption(`✕ ${invariant}`, 'violation'),
+};
+
+/**
+ * For an event that is not an end of a message.
+ * @param {TimelineEvent} event
+ */
+export function captionOf(event) {
+  return (EVENT_CAPTIONS[event.kind] ?? sentenceCaption)(event);
+}
+
+/** @param {import('./scene.js').Message} message @param {TimelineEvent} sent */
+export function messageCaption({ kind, exchange, ignored }, sent) {
+  if (kind === 'cancel') return 'cancel';
+  if (kind === 'reply') {
+    const result = [inWords(sent.result), sent.status].filter(Boolean).join(' ');
+    return ignored && exchange.attempt ? `${result}, too late` : result;
+  }
+  const faults = exchange.faults.filter(({ label }) => !FAULTS_THAT_SHOW.includes(label ?? ''));
+  return [
+    exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
+    sent.key && `key k${sent.key}`,
+    sent.limit_ms != null && `≤ ${formatDuration(sent.limit_ms)}`,
+    ...faults.map(({ label }) => `fault: ${inWords(label)}`),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

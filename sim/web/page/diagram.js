@@ -1,0 +1,333 @@
+// Draws a scene as a sequence diagram: its heads, its time axis and its body.
+import { messageCaption } from './captions.js';
+import { configure, drawing, pointList, svg } from './dom.js';
+import { formatDuration, shortened, textWidth } from './format.js';
+import { assignLanes, layOutColumns, layOutRows, yOfTime } from './layout.js';
+import { isOpenAt } from './scene.js';
+
+/** @typedef {import('./scene.js').Message} Message */
+/** @typedef {import('./scene.js').Bar} Bar */
+/** @typedef {import('./scene.js').Budget} Budget */
+/** @typedef {(message: Message, anchor: Element) => void} MessageAction */
+/** @typedef {ReturnType<typeof planDiagram>} Plan */
+
+const AXIS_WIDTH = 68;
+const BAR_WIDTH = 12;
+const BAR_SHIFT = 8;
+const WEDGE_WIDTH = 18;
+const CAPTION_SIZE = 13;
+
+/**
+ * @param {import('./scene.js').Scene} scene
+ * @param {string[]} services
+ * @param {number} room
+ * @param {boolean} even
+ */
+export function planDiagram(scene, services, room, even) {
+  return {
+    ...scene,
+    ...layOutRows(scene, even),
+    ...layOutColumns(services, room - AXIS_WIDTH),
+    services,
+    barLanes: assignLanes(scene.bars, 6),
+    budgetLanes: assignLanes(scene.budgets, 3),
+  };
+}
+
+/**
+ * What never ends runs off the foot of the diagram.
+ * @param {Plan} plan
+ * @param {number | undefined} index
+ */
+function yOfEnd(plan, index) {
+  return index == null ? plan.height : plan.ys[index];
+}
+
+/**
+ * The right edge of a service's handlers at one event.
+ * @param {Plan} plan
+ * @param {string} service
+ * @param {number} index
+ */
+function edgeOfBars(plan, service, index) {
+  const beside = plan.bars.filter((bar) => bar.service === service && isOpenAt(bar, index));
+  const lane = Math.max(0, ...beside.map((bar) => plan.barLanes.get(bar) ?? 0));
+  return plan.xOf(service) + BAR_WIDTH / 2 + lane * BAR_SHIFT;
+}
+
+/** @param {number} x @param {number} top @param {number} bottom @param {string} style */
+function barPiece(x, top, bottom, style) {
+  return svg('rect', {
+    x,
+    y: top,
+    width: BAR_WIDTH,
+    height: Math.max(0, bottom - top),
+    class: style,
+  });
+}
+
+/**
+ * Stripes over a piece of a bar.
+ * @param {number} x
+ * @param {number} top
+ * @param {number} bottom
+ */
+function stripes(x, top, bottom) {
+  const length = Math.max(0, Math.floor((bottom - top) / 7));
+  const strokes = Array.from({ length }, (_, i) => `M${x},${top + 7 * i + 7}l${BAR_WIDTH},-7`);
+  return [
+    barPiece(x, top, bottom, 'unwanted'),
+    svg('path', { d: strokes.join(''), class: 'stripes' }),
+  ];
+}
+
+/** @param {Plan} plan @param {Bar} bar */
+function drawBar(plan, bar) {
+  const x = plan.xOf(bar.service) - BAR_WIDTH / 2 + (plan.barLanes.get(bar) ?? 0) * BAR_SHIFT;
+  const [top, bottom] = [plan.ys[bar.from], yOfEnd(plan, bar.to)];
+  const stretches = bar.stretches.map((index) => {
+    const { kind, time_ms: start, duration_ms: ms } = plan.events[index];
+    const end = Math.min(bottom, yOfTime(plan.instants, start + (ms ?? Infinity)));
+    return barPiece(x, plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
+  });
+  const unwanted = bar.unwantedFrom != null && stripes(x, plan.ys[bar.unwantedFrom], bottom);
+  return svg('g', {}, barPiece(x, top, bottom, 'handler'), stretches, unwanted);
+}
+
+/**
+ * A wedge that is as wide as the time that is left.
+ * @param {Plan} plan
+ * @param {Budget} budget
+ */
+function drawBudget(plan, budget) {
+  const right =
+    plan.xOf(budget.service) - 10 - (plan.budgetLanes.get(budget) ?? 0) * (WEDGE_WIDTH + 3);
+  const [top, bottom] = [plan.ys[budget.from], yOfEnd(plan, budget.to)];
+  const deadline = budget.startMs + budget.totalMs;
+  const empty = Math.max(top, yOfTime(plan.instants, deadline));
+  /** @type {[number, number][]} */
+  const edge = [];
+  for (const instant of plan.instants) {
+    if (instant.bottom < top || instant.top > bottom || instant.ms >= deadline) continue;
+    const x = right - (WEDGE_WIDTH * (deadline - instant.ms)) / budget.totalMs;
+    edge.push([x, Math.max(top, instant.top)], [x, Math.min(bottom, instant.bottom)]);
+  }
+  const foot = empty <= bottom ? empty : (edge.at(-1)?.[1] ?? top);
+  const endMs = plan.events.at(budget.to ?? -1)?.time_ms ?? 0;
+  const box = { x: right - WEDGE_WIDTH, y: top, width: WEDGE_WIDTH, height: bottom - top };
+  return svg(
+    'g',
+    {},
+    svg('title', {}, `${budget.name}: ${formatDuration(budget.totalMs)}`),
+    svg('rect', { ...box, class: 'spent' }),
+    svg('polygon', { points: pointList([[right, top], ...edge, [right, foot]]), class: 'budget' }),
+    endMs > deadline + 1e-7 &&
+      svg('path', { d: `M${right - 2},${empty}V${bottom}`, class: 'overrun' }),
+  );
+}
+
+/**
+ * Where a message meets a service.
+ * @param {Plan} plan
+ * @param {Message} message
+ * @param {string} service
+ * @param {boolean} onRight
+ */
+function dockOf(plan, { exchange }, service, onRight) {
+  const bar = [exchange.bar, exchange.parent?.bar].find((own) => own?.service === service);
+  const lane = (bar && plan.barLanes.get(bar)) ?? 0;
+  return plan.xOf(service) + lane * BAR_SHIFT + (onRight ? 1 : -1) * (BAR_WIDTH / 2 + 1);
+}
+
+/** @param {Plan} plan @param {Message} message */
+function messageLine(plan, message) {
+  const rightwards = plan.xOf(message.receiver) > plan.xOf(message.sender);
+  const x1 = dockOf(plan, message, message.sender, rightwards);
+  const x2 = dockOf(plan, message, message.receiver, !rightwards);
+  const sent = plan.events[message.from];
+  const due = yOfTime(plan.instants, sent.time_ms + (sent.duration_ms ?? Infinity));
+  const y1 = plan.ys[message.from];
+  const y2 =
+    message.to == null ? Math.max(y1, Math.min(due, plan.height - 8)) : plan.ys[message.to];
+  return { x1, y1, x2: message.lost ? x1 + (x2 - x1) * 0.58 : x2, y2 };
+}
+
+/** @param {Plan} plan @param {Message} message @param {MessageAction} [act] */
+function drawMessage(plan, message, act) {
+  const line = messageLine(plan, message);
+  const { x1, y1, x2, y2 } = line;
+  const way = Math.sign(x2 - x1);
+  const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+  const tip = message.lost
+    ? svg('path', { d: `M${x2 - 6},${y2 - 6}l12,12m0,-12l-12,12`, class: 'cross' })
+    : svg('path', {
+        d: 'M0,0l-10,-4.5v9z',
+        transform: `translate(${x2},${y2}) rotate(${angle})`,
+        class: 'tip',
+      });
+  const words =
+    messageCaption(message, plan.events[message.from]) + (message.lost ? ' · lost' : '');
+  const x = way > 0 ? x1 + 8 : plan.xOf(message.sender) - 36;
+  const text = shortened(words, way > 0 ? plan.width - x : x, CAPTION_SIZE);
+  const group = svg(
+    'g',
+    { class: `message ${message.kind}${message.lost ? ' lost' : ''}`, 'data-event': message.from },
+    svg('polygon', {
+      points: pointList([
+        [x1, y1 - 20],
+        [x2, y2 - 20],
+        [x2, y2 + 8],
+        [x1, y1 + 8],
+      ]),
+      class: 'target',
+    }),
+    svg('line', line),
+    tip,
+    svg('text', { x, y: y1 - 7, class: way > 0 ? 'halo' : 'halo end' }, text),
+  );
+  if (!act || !message.exchange.attempt || message.kind === 'cancel') return group;
+  return configure(group, {
+    role: 'button',
+    tabindex: 0,
+    'aria-haspopup': 'true',
+    'aria-label': `${message.kind} from ${message.sender} to ${message.receiver}: ${words}`,
+    onclick: () => act(message, group),
+    onkeydown(/** @type {KeyboardEvent} */ event) {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      act(message, group);
+    },
+  });
+}
+
+/**
+ * To the right of its service if it fits there, and otherwise on the roomier side.
+ * @param {Plan} plan
+ * @param {import('./captions.js').Caption} caption
+ * @param {number} index
+ */
+function drawCaption(plan, caption, index) {
+  const { service = plan.services[0], happened, kind } = plan.events[index];
+  const padding = caption.pill ? 9 : 0;
+  const [leftEdge, rightEdge] = [plan.xOf(service) - 14, edgeOfBars(plan, service, index) + 9];
+  const [leftRoom, rightRoom] = [leftEdge - 2 * padding, plan.width - rightEdge - 2 * padding - 2];
+  const onRight = textWidth(caption.text, CAPTION_SIZE) <= rightRoom || rightRoom >= leftRoom;
+  const text = shortened(caption.text, onRight ? rightRoom : leftRoom, CAPTION_SIZE);
+  const width = textWidth(text, CAPTION_SIZE) + 2 * padding;
+  const x = onRight ? rightEdge : leftEdge - width;
+  const y = plan.ys[index] + (caption.hangs ? 12 : 0);
+  const words = onRight ? { x: x + padding } : { x: x + width - padding, 'text-anchor': 'end' };
+  const mark = kind === 'committed' ? 'm0,-9l9,9l-9,9l-9,-9z' : 'm-8,0h16';
+  return svg(
+    'g',
+    { class: `caption ${caption.style}`, 'data-event': index },
+    happened && svg('title', {}, happened),
+    !caption.hangs && svg('path', { d: `M${plan.xOf(service)},${y}${mark}` }),
+    caption.pill && svg('rect', { x, y: y - 12, width, height: 24, rx: 12 }),
+    svg('text', { ...words, y: y + 4.5, class: caption.pill ? 'strong' : 'halo' }, text),
+  );
+}
+
+/** @param {Plan} plan @param {MessageAction} [act] */
+export function drawBody(plan, act) {
+  const instant = (/** @type {import('./layout.js').Instant} */ { top, bottom }) =>
+    svg('rect', {
+      x: 0,
+      y: top - 1,
+      width: plan.width,
+      height: bottom - top + 2,
+      class: 'instant',
+    });
+  const lifeline = (/** @type {string} */ name) =>
+    svg('path', { d: `M${plan.xOf(name)},0V${plan.height}`, class: 'lifeline' });
+  return drawing(
+    plan.width,
+    plan.height,
+    { class: 'body', role: act ? 'group' : 'img', 'aria-label': 'Sequence diagram' },
+    plan.instants.map(instant),
+    plan.services.map(lifeline),
+    plan.budgets.map((budget) => drawBudget(plan, budget)),
+    plan.bars.map((bar) => drawBar(plan, bar)),
+    plan.messages.map((message) => drawMessage(plan, message, act)),
+    plan.captions.map((caption, index) => caption && drawCaption(plan, caption, index)),
+  );
+}
+
+/** @param {Plan} plan */
+export function drawHeads(plan) {
+  const head = (/** @type {string} */ name) => {
+    const x = AXIS_WIDTH + plan.xOf(name);
+    const room = Math.min(plan.pitch, 2 * x, 2 * (plan.width - plan.xOf(name)));
+    const text = shortened(name, room - 30, 15);
+    const width = textWidth(text, 15) + 24;
+    return svg(
+      'g',
+      {},
+      svg('title', {}, name),
+      svg('rect', { x: x - width / 2, y: 10, width, height: 30, rx: 7 }),
+      svg('text', { x, y: 30.5, class: 'middle' }, text),
+    );
+  };
+  return drawing(AXIS_WIDTH + plan.width, 41, { class: 'heads' }, plan.services.map(head));
+}
+
+/**
+ * Times count from the operation's start.
+ * @param {Plan} plan
+ */
+export function drawAxis({ instants, height }) {
+  const x = AXIS_WIDTH - 5;
+  const timeAt = (/** @type {number} */ i) => formatDuration(instants[i].ms - instants[0].ms);
+  let labelled = -Infinity;
+  const marks = instants.map(({ ms, top, bottom }, i) => {
+    const before = instants[i - 1];
+    const pause = before && `+${formatDuration(ms - before.ms, 3)}`;
+    const hasRoom = top - labelled >= 13;
+    const showsPause = before && top - Math.max(before.bottom, labelled) >= 40;
+    if (hasRoom) labelled = top;
+    return [
+      svg('path', { d: `M${x},${top - 1}V${bottom + 1}`, class: 'moment' }),
+      hasRoom &&
+        svg(
+          'text',
+          { x: x - 7, y: top + 4, class: 'end' },
+          before && timeAt(i) === timeAt(i - 1) ? pause : timeAt(i),
+        ),
+      showsPause &&
+        svg('text', { x: x - 7, y: (before.bottom + top) / 2 + 4, class: 'end pause' }, pause),
+    ];
+  });
+  const rule = svg('path', {
+    d: `M${x},${instants[0]?.top ?? 0}V${instants.at(-1)?.bottom ?? 0}`,
+    class: 'rule',
+  });
+  return drawing(AXIS_WIDTH, height, { class: 'axis', 'aria-hidden': 'true' }, rule, marks);
+}
+
+/**
+ * What the diagram's marks mean, for those that it has.
+ * @param {import('./scene.js').Scene} scene
+ * @returns {[SVGElement, string][]}
+ */
+export function diagramKey({ events, messages, bars, budgets }) {
+  const has = (/** @type {string} */ kind) => events.some((event) => event.kind === kind);
+  const shape = (/** @type {string} */ d, /** @type {string} */ style) =>
+    svg('path', { d, class: style });
+  /** @type {[boolean, import('./dom.js').Child, string][]} */
+  const entries = [
+    [true, barPiece(3, 1, 17, 'handler'), 'waiting'],
+    [has('work_started'), barPiece(3, 1, 17, 'work'), 'working'],
+    [has('handler_stalled'), barPiece(3, 1, 17, 'stall'), 'stalled'],
+    [bars.some((bar) => bar.unwantedFrom != null), stripes(3, 2, 16), 'its caller has left'],
+    [
+      has('committed'),
+      svg('g', { class: 'caption effect' }, shape('M9,1l8,8l-8,8l-8,-8z', '')),
+      'commit',
+    ],
+    [messages.some((message) => message.lost), shape('M4,4l10,10m0,-10l-10,10', 'cross'), 'lost'],
+    [budgets.length > 0, shape('M2,1h14v16z', 'budget'), 'budget left'],
+  ];
+  return entries
+    .filter(([shown]) => shown)
+    .map(([, mark, name]) => [drawing(18, 18, {}, mark), name]);
+}
