@@ -31,7 +31,8 @@ static void tell_of_attempt(text *out, const recording *tape, const moment *even
     if (event->result == RETRYSIM_RESULT_OK) {
         text_format(out, is_write ? "%s did it" : "%s answered", event->peer);
         if (doubt && (call->key == KEY_NONE || call->key == KEY_PER_ATTEMPT))
-            text_add(out, ", perhaps more than once");
+            text_add(out,
+                     doubt->attempt + 1 >= event->attempt ? ", maybe twice" : ", maybe repeatedly");
     } else if (!is_write) {
         text_format(out, "nothing useful from %s", event->peer);
     } else if (result_is_uncertain(event->result)) {

@@ -56,6 +56,11 @@ void add_safe(text *out, const char *string) {
     add_escaped(out, string, "", "");
 }
 
+/* As a list item or a rule does. */
+static bool starts_a_block(const char *line) {
+    return strchr("-+=", line[0]) && (line[1] == ' ' || line[1] == line[0]);
+}
+
 void add_markdown(text *out, const char *string) {
     /* An underscore between letters or digits is inert, and common in names. */
     text safe = {0};
@@ -69,7 +74,8 @@ void add_markdown(text *out, const char *string) {
                           : *at == '>' ? "&gt;"
                           : *at == '&' ? "&amp;"
                                        : "&#64;");
-        else if (strchr("\\`*[]|~#$!", *at) || (*at == '_' && !is_in_word))
+        else if (strchr("\\`*[]|~#$!", *at) || (*at == '_' && !is_in_word) ||
+                 (at == start && starts_a_block(at)))
             text_format(out, "\\%c", *at);
         else
             text_add_bytes(out, at, 1);

@@ -15,9 +15,9 @@ typedef enum expect_scope {
 /* Whether the scenario writes any expectation in this scope. */
 bool expect_has_any(const retrysim_scenario *scenario, expect_scope scope);
 
-/* Adds `expectations` to `document`: {path, expected, actual, holds, file, line} for each in the
- * scope, and for the scope's `violations`, which defaults to none. Returns whether all hold. A path
- * that the document lacks is an error in `found`. */
+/* Adds `expectations` to `document`: {path, expected, actual, holds, file, line, written} for each
+ * in the scope, and for the scope's `violations`, which defaults to none. Returns whether all hold.
+ * A path that the document lacks is an error in `found`. */
 bool expect_judge(builder *build, const retrysim_scenario *scenario, expect_scope scope,
                   json_t *document, diagnostics *found);
 

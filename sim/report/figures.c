@@ -107,6 +107,6 @@ void add_sparkline(text *out, const double *values, size_t count, double top) {
         else if (value <= 0 || value >= top)
             text_add(out, bars[value <= 0 ? 0 : HIGHEST]);
         else
-            text_add(out, bars[1 + (size_t)(value / top * (HIGHEST - 1) + 0.5)]);
+            text_add(out, bars[value * HIGHEST < top ? 1 : (size_t)(value / top * HIGHEST + 0.5)]);
     }
 }

@@ -99,13 +99,13 @@ static tone tell_quiet(const telling *now) {
 
 static const char *why_it_stopped(retrysim_reason reason) {
     switch (reason) {
-    case RETRYSIM_REASON_NO_ATTEMPTS_LEFT: return "no attempts are left";
+    case RETRYSIM_REASON_NO_ATTEMPTS_LEFT: return "no attempts left";
     case RETRYSIM_REASON_NOT_RETRIED: return "that result is not retried";
-    case RETRYSIM_REASON_NO_TIME_LEFT: return "no time is left";
+    case RETRYSIM_REASON_NO_TIME_LEFT: return "no time left";
     case RETRYSIM_REASON_WAIT_TOO_LONG: return "the next wait would be too long";
     case RETRYSIM_REASON_NO_RETRY_BUDGET: return "its retry budget is spent";
     case RETRYSIM_REASON_BREAKER_OPEN: return "its breaker is open";
-    default: return "it has given the call up";
+    default: return "given up";
     }
 }
 
@@ -113,7 +113,7 @@ static tone tell_call_ended(const telling *now) {
     const moment *event = now->event;
     const call_spec *call = call_at(now->tape, event);
     if (event->outcome <= RETRYSIM_DEGRADED) return TONE_PLAIN;
-    tell(now, TONE_PLAIN, "%s ends its call to %s as %s", event->service, event->peer,
+    tell(now, TONE_PLAIN, "%s's call to %s ends as %s", event->service, event->peer,
          retrysim_outcome_name(event->outcome));
     bool had_one_try =
         call && call->attempts == 1 && event->reason == RETRYSIM_REASON_NO_ATTEMPTS_LEFT;
@@ -126,10 +126,13 @@ static tone tell_attempt_started(const telling *now) {
     const call_spec *call = call_at(now->tape, event);
     tell(now, TONE_PLAIN, "%s sends %s %u to %s", event->service, noun_of(event), event->attempt,
          call ? call->target->full_name : event->peer);
-    if (now->key) tell(now, TONE_PLAIN, " %s key k%u", event->is_lookup ? "for" : "with", now->key);
+    if (now->key) tell(now, TONE_PLAIN, " (key k%u)", now->key);
     if (event->limit_ns != TIME_NEVER)
         return tell(now, TONE_PLAIN, ", allowing %s", TIME(event->limit_ns));
-    return tell(now, TONE_PLAIN, ", with no overall time limit");
+    const timing_settings *timing = call ? &call->timing : NULL;
+    bool has_timer =
+        timing && (timing->first_byte_timeout != TIME_NEVER || timing->idle_timeout != TIME_NEVER);
+    return tell(now, TONE_PLAIN, has_timer ? ", with no overall limit" : ", with no time limit");
 }
 
 static tone tell_attempt_ended(const telling *now) {
@@ -138,12 +141,12 @@ static tone tell_attempt_ended(const telling *now) {
     if (event->result == RETRYSIM_RESULT_ABANDONED)
         return tell(now, TONE_PLAIN, "%s abandons %s %u to %s", event->service, noun,
                     event->attempt, event->peer);
-    if (event->reason == RETRYSIM_REASON_FIRST_BYTE) timer = " with no first byte";
+    if (event->reason == RETRYSIM_REASON_FIRST_BYTE) timer = ", with no first byte";
     if (event->reason == RETRYSIM_REASON_IDLE) timer = ", on a silent connection";
     if (event->result == RETRYSIM_RESULT_CONNECT_TIMEOUT) timer = ", still connecting";
     if (event->result == RETRYSIM_RESULT_TIMEOUT || *timer)
-        return tell(now, TONE_WARNING, "%s times out on %s %u to %s after %s%s", event->service,
-                    noun, event->attempt, event->peer, TIME(event->duration_ns), timer);
+        return tell(now, TONE_WARNING, "%s times out on %s %u to %s%s", event->service, noun,
+                    event->attempt, event->peer, timer);
     tell(now, TONE_PLAIN, "%s gets ", event->service);
     name_result(now);
     return tell(now, event->result == RETRYSIM_RESULT_OK ? TONE_PLAIN : TONE_WARNING,
@@ -165,7 +168,7 @@ static tone tell_at_caller(const telling *now) {
     switch (event->kind) {
     case RETRYSIM_CALL_STARTED:
         if (event->limit_ns == TIME_NEVER) return TONE_PLAIN;
-        return tell(now, TONE_PLAIN, "%s starts its call to %s, with a budget of %s", who, peer,
+        return tell(now, TONE_PLAIN, "%s calls %s, with a budget of %s", who, peer,
                     TIME(event->limit_ns));
     case RETRYSIM_CALL_ENDED: return tell_call_ended(now);
     case RETRYSIM_WAIT_STARTED:
@@ -173,7 +176,7 @@ static tone tell_at_caller(const telling *now) {
                     TIME(event->duration_ns), noun_of(event), event->attempt, peer,
                     event->reason == RETRYSIM_REASON_RETRY_AFTER ? ", as it was asked to" : "");
     case RETRYSIM_RECONCILE_STARTED:
-        tell(now, TONE_PLAIN, "%s starts asking %s what became of key k%u, ", who, peer, now->key);
+        tell(now, TONE_PLAIN, "%s asks %s about key k%u, ", who, peer, now->key);
         if (event->limit_ns == TIME_NEVER) return tell(now, TONE_PLAIN, "with no budget");
         return tell(now, TONE_PLAIN, "with a budget of %s", TIME(event->limit_ns));
     case RETRYSIM_RECONCILE_ENDED:
@@ -247,14 +250,15 @@ static tone tell_reply(const telling *now) {
         name_result(now);
         return TONE_WARNING;
     }
-    if (!event->peer || (!event->duration_ns && !drip)) return TONE_PLAIN;
+    bool is_unsaid =
+        event->result == RETRYSIM_RESULT_RESET || event->result == RETRYSIM_RESULT_REFUSED;
+    if (!event->peer || is_unsaid || (!event->duration_ns && !drip)) return TONE_PLAIN;
     tell(now, TONE_PLAIN, "%s replies ", event->service);
     name_result(now);
     tell(now, TONE_PLAIN, " to ");
     name_request(now);
     if (drip)
-        return tell(now, TONE_WARNING, ", a byte every %s for %s", TIME(drip->every),
-                    TIME(drip->duration));
+        return tell(now, TONE_WARNING, ", and the reply trickles in over %s", TIME(drip->duration));
     if (delay) return tell(now, TONE_WARNING, ", and the reply is held up for %s", TIME(delay->by));
     return TONE_PLAIN;
 }
@@ -264,7 +268,9 @@ static tone tell_arrival(const telling *now) {
     const service *callee = service_at(now->tape, event);
     if (!event->peer) return TONE_PLAIN;
     if (callee && callee->replicas > 1) tell(now, TONE_PLAIN, "replica %u of ", event->replica);
-    tell_of_request(now, TONE_PLAIN, "receives", "");
+    tell(now, TONE_PLAIN, "%s%s%s receives ", event->service, event->endpoint ? "/" : "",
+         event->endpoint ? event->endpoint : "");
+    name_request(now);
     if (event->remaining_ns == TIME_NEVER) return TONE_PLAIN;
     return tell(now, TONE_PLAIN, ", and believes it has %s", TIME(event->remaining_ns));
 }
@@ -280,8 +286,8 @@ static tone tell_of_key(const telling *now) {
     case RETRYSIM_REASON_VOID: said = "voided, and does nothing"; break;
     case RETRYSIM_REASON_FOUND: said = "in its records"; break;
     default:
-        return tell(now, TONE_PLAIN, "%s has no record of key k%u%s", now->event->service, now->key,
-                    now->event->reason == RETRYSIM_REASON_FENCED ? ", and voids it" : "");
+        return tell(now, TONE_PLAIN, "%s sees no record of key k%u%s", now->event->service,
+                    now->key, now->event->reason == RETRYSIM_REASON_FENCED ? ", and voids it" : "");
     }
     return tell(now, TONE_GOOD, "%s finds key k%u %s", now->event->service, now->key, said);
 }
@@ -322,9 +328,8 @@ static tone tell_on_wire(const telling *now) {
         name_result(now);
         return tell(now, TONE_WARNING, ", but the reply%s", lost);
     case RETRYSIM_REPLY_IGNORED:
-        tell(now, TONE_PLAIN, "the reply of %s (%s) to ", event->service,
-             retrysim_result_name(event->result));
-        return tell_of_request(now, TONE_FAINT, NULL, " finds nobody waiting");
+        return tell(now, TONE_FAINT, "the reply of %s to %s %u finds nobody waiting",
+                    event->service, noun_of(event), event->attempt);
     default:
         if (event->reason == RETRYSIM_REASON_HEEDED) return TONE_PLAIN;
         return tell_of_request(now, TONE_WARNING, "ignores the cancellation of", "");
@@ -363,8 +368,10 @@ static tone tell_in_handler(const telling *now) {
     case RETRYSIM_KEY_MET:
     case RETRYSIM_LOOKUP_ANSWERED: return tell_of_key(now);
     case RETRYSIM_HANDLER_STARTED:
-        if (!of_request(now->tape, RETRYSIM_REQUEST_QUEUED, event->request)) return TONE_PLAIN;
-        return tell_of_request(now, TONE_PLAIN, "takes", " from its queue");
+        if (of_request(now->tape, RETRYSIM_REQUEST_QUEUED, event->request))
+            return tell_of_request(now, TONE_PLAIN, "takes", " off its queue");
+        if (event->limit_ns == TIME_NEVER) return TONE_PLAIN;
+        return tell(now, TONE_PLAIN, "%s starts, with a budget of %s", who, TIME(event->limit_ns));
     case RETRYSIM_HANDLER_STALLED:
         if (event->duration_ns == TIME_NEVER) return tell(now, TONE_WARNING, "%s stalls", who);
         return tell(now, TONE_WARNING, "%s stalls for %s", who, TIME(event->duration_ns));
@@ -439,7 +446,8 @@ tone tell_what_happened(text *out, const recording *tape, const moment *event, u
                     event->duration_ns < 0 ? "back" : "forward",
                     TIME(event->duration_ns < 0 ? -event->duration_ns : event->duration_ns));
     case RETRYSIM_VIOLATION:
-        return tell(now, TONE_BAD, "VIOLATED: %s", retrysim_invariant_name(event->invariant));
+        tell(now, TONE_PLAIN, "VIOLATED: %s", retrysim_invariant_name(event->invariant));
+        return event->effect ? tell(now, TONE_BAD, " (%s)", event->effect) : TONE_BAD;
     default:
         return event->kind <= RETRYSIM_CANCEL_SENT ? tell_at_caller(now) : tell_in_handler(now);
     }

@@ -71,11 +71,24 @@ void say(text *out, retrysim_style style, tone shade, const char *format, ...) {
     text_absorb_failure(out, &words);
 }
 
+/* With the spaces before it, and with its unit if it is a number. */
+static size_t word_length(const char *safe) {
+    static const char *const units[] = {" ns", " us", " ms", " s", " min", " h"};
+    size_t length = strspn(safe, " ");
+    length += strcspn(safe + length, " ");
+    if (safe[length - 1] < '0' || safe[length - 1] > '9') return length;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        size_t unit = strlen(units[i]);
+        if (strncmp(safe + length, units[i], unit) == 0 && strchr(" ,.:;)", safe[length + unit]))
+            return length + 1 + strcspn(safe + length + 1, " ");
+    }
+    return length;
+}
+
 size_t fitting_length(const char *safe, size_t width) {
     size_t length = 0, used = 0;
     while (safe[length]) {
-        size_t word = strspn(safe + length, " ");
-        word += strcspn(safe + length + word, " ");
+        size_t word = word_length(safe + length);
         used += display_width(safe + length, word);
         if (used > width && length) break;
         length += word;

@@ -18,7 +18,7 @@ static bool tells_an_ending(const recording *tape, const moment *event) {
 
 static bool is_worth_keeping(recording *tape, const moment *event) {
     if (event->kind == RETRYSIM_VIOLATION)
-        return tape->violations[event->invariant][event->reason]++ == 0;
+        return tape->violations[event->invariant]++ < VIOLATIONS_OF_EACH;
     return tape->count < RECORDED_EVENTS || tells_an_ending(tape, event);
 }
 

@@ -6,7 +6,7 @@
 #include "scenario/model.h"
 
 /* Past RECORDED_EVENTS, only how the operation and its first calls ended is kept. */
-enum { RECORDED_EVENTS = 20000, FOLLOWED_CALLS = 500 };
+enum { RECORDED_EVENTS = 20000, FOLLOWED_CALLS = 500, VIOLATIONS_OF_EACH = 5 };
 
 typedef retrysim_event moment;
 
@@ -15,8 +15,7 @@ typedef struct recording {
     moment *events;
     size_t count, capacity;
     uint64_t seen; /* kept or not */
-    /* Only the first violation of each sort is kept. */
-    uint32_t violations[RETRYSIM_INVARIANT_COUNT][RETRYSIM_REASON_COUNT];
+    uint32_t violations[RETRYSIM_INVARIANT_COUNT];
     bool has_started, failed;
 } recording;
 

@@ -71,15 +71,13 @@ void put_story(builder *build, json_t *stories, const recording *tape, const mom
     if (!now->title.length) TITLE("violated at %s", TIME(violation->time_ns));
     if (!now->story.length) STORY("%s", invariant_promise(broken));
     if (!now->fix.length) FIX("%s", invariant_usual_fix(broken));
-    uint32_t times = tape->violations[broken][violation->reason];
-    if (times > 1) STORY(" This was the first of %s such violations.", show_count(times).text);
 
     json_t *story = put_object(build, stories, NULL);
     put_string(build, story, "invariant", retrysim_invariant_name(broken));
     put_string(build, story, "reason", retrysim_reason_name(violation->reason));
     put_ms(build, story, "time_ms", violation->time_ns);
     put_string(build, story, "service", violation->service);
-    put_count(build, story, "times", times);
+    put_string(build, story, "effect", violation->effect);
     put_text(build, story, "title", &now->title);
     put_text(build, story, "story", &now->story);
     put_text(build, story, "fix", &now->fix);

@@ -42,7 +42,7 @@ static void tell_why_retried(draft *now, const fork_point *at) {
     else if (lost && lost < ended)
         STORY("The reply of %s to attempt %u was lost", sent->peer, sent->attempt);
     else if (handled && handled < at->resent && handled->reason == RETRYSIM_REASON_CRASHED)
-        STORY("Then %s crashed before it could reply", sent->peer);
+        STORY("Before it could reply to attempt %u, %s crashed", sent->attempt, sent->peer);
     else if (ended->result != RETRYSIM_RESULT_TIMEOUT)
         STORY("Attempt %u to %s came back as `%s`", sent->attempt, sent->peer,
               retrysim_result_name(ended->result));
@@ -90,18 +90,28 @@ static void tell_leak(draft *now, const service *server, const moment *first,
     }
 }
 
+/* The outermost caller above `sender` that could repeat it, which a key for one call would not
+ * survive. NULL if there is none. */
+static const char *outer_repeater(const draft *now, const fork_point *at, const moment *sender) {
+    if (now->tape->scenario->double_click_after != TIME_NEVER) return "the user";
+    const char *repeater = at->copy && at->sent != sender ? "the network" : NULL;
+    for (const moment *up = sender; (up = sender_of(now->tape, up->parent));)
+        if (up->attempt > 1 || call_at(now->tape, up)->attempts > 1) repeater = up->service;
+    return repeater;
+}
+
 static void prescribe_key(draft *now, const fork_point *at, const moment *sender,
                           const service *server) {
-    if (!sender) {
-        FIX("Give both clicks one key (`key: true` under `double_click`)");
-    } else if (at->sent && at->sent->call == sender->call) {
+    const char *repeater = sender ? outer_repeater(now, at, sender) : NULL;
+    if (!sender)
+        FIX("Give the user's request a key (`key: true` under `double_click`)");
+    else if (repeater)
+        FIX("Use a key that stays the same even when %s repeats the request (`key: per_operation` "
+            "where %s calls %s)",
+            repeater, sender->service, sender->peer);
+    else
         FIX("Send one key on every attempt (`key: per_call` where %s calls %s)", sender->service,
             sender->peer);
-    } else {
-        FIX("Use a key that outlives the %s of %s (`key: per_operation` where %s calls %s)",
-            at->copy ? "repeated request" : "retries", at->sent ? at->sent->service : "the user",
-            sender->service, sender->peer);
-    }
     if (server->dedupe)
         FIX(", so that the dedupe at %s can recognise it.", server->name);
     else
@@ -132,18 +142,24 @@ static void tell_why_unnoticed(draft *now, const fork_point *at, const moment *f
     }
 }
 
+static void tell_commit(draft *now, const moment *commit, const char *ending) {
+    STORY("At %s, %s committed %s %" PRId64 "%s. ", TIME(commit->time_ns), commit->service,
+          commit->effect, commit->number, ending);
+}
+
 static void tell_different_steps(draft *now, const moment *first, const moment *second) {
     const moment *fallback = first_of(now->tape, RETRYSIM_FALLBACK_STARTED);
-    STORY("Another step, at %s, committed %s %" PRId64 " at %s. ", second->service, second->effect,
-          second->number, TIME(second->time_ns));
+
     if (fallback && fallback < second) {
-        STORY("At %s, %s had fallen back from %s, whose call was `%s`: no key ties a fallback to "
-              "the call that it replaces.",
+        STORY("At %s the call from %s to %s ended as `%s`, and its fallback ran. ",
               TIME(fallback->time_ns), fallback->service, fallback->peer,
               retrysim_outcome_name(fallback->outcome));
+        tell_commit(now, second, " as well");
+        STORY("No key ties a fallback to the call that it replaces.");
         FIX("Fall back only after a certain failure (`when: [failed]`), and settle doubt first "
             "with `reconcile`.");
     } else {
+        tell_commit(now, second, " as well, from another step");
         STORY("That is more than the operation asks for.");
         FIX("Make sure that only one of the steps that commit %s runs, or undo the first before "
             "the second.",
@@ -164,31 +180,39 @@ static bool find_pair(const draft *now, const moment **first, const moment **sec
     return *second != NULL;
 }
 
+static void tell_title(draft *now, const moment *first) {
+    uint64_t surplus = (uint64_t)now->violation->number, count = 0;
+    for (const moment *next = first; next; next = standing_commit(now, first->effect, next))
+        count++;
+    if (count == surplus + 1)
+        TITLE(count == 2 ? "one intent made %s twice%.0s" : "one intent made %s %s times",
+              first->effect, show_count(count).text);
+    else
+        TITLE("%s stands %s more time%s than was asked", first->effect, show_count(surplus).text,
+              plural(surplus));
+}
+
 void tell_duplicates(draft *now) {
     const moment *first, *second;
-    int64_t surplus = now->violation->number;
     if (!find_pair(now, &first, &second)) return;
-    if (surplus > 1)
-        TITLE("%s was made %s times too often", first->effect, show_count((uint64_t)surplus).text);
-    else
-        TITLE("%s was made once too often", first->effect);
-    STORY("At %s, %s committed %s %" PRId64 ". ", TIME(first->time_ns), first->service,
-          first->effect, first->number);
-
+    tell_title(now, standing_commit(now, first->effect, NULL));
     fork_point at = fork_between(now->tape, first->request, second->request);
     bool is_retry =
         at.sent && at.resent && at.sent != at.resent && at.sent->call == at.resent->call;
     if (first->place != second->place || (!at.copy && !is_retry)) {
+        tell_commit(now, first, "");
         tell_different_steps(now, first, second);
         return;
     }
+    bool commit_came_first = first < (is_retry ? at.resent : at.copy);
+    if (commit_came_first) tell_commit(now, first, "");
     if (is_retry)
         tell_why_retried(now, &at);
     else if (at.copy->reason == RETRYSIM_REASON_DOUBLE_CLICK)
         STORY("The user clicked twice. ");
     else
         STORY("The network delivered one request to %s twice. ", at.copy->service);
-    STORY("At %s, %s committed %s %" PRId64 " as well. ", TIME(second->time_ns), second->service,
-          second->effect, second->number);
+    if (!commit_came_first) tell_commit(now, first, "");
+    tell_commit(now, second, " as well");
     tell_why_unnoticed(now, &at, first, second);
 }

@@ -88,33 +88,39 @@ static bool tell_early_undo(draft *now, const moment *commit) {
     return false;
 }
 
-static const moment *first_failure_after(const recording *tape, const moment *commit) {
-    for (const moment *event = commit; event < tape->events + tape->count; event++) {
-        if (event->kind == RETRYSIM_STEP_FAILED) return event;
-        if (event->kind == RETRYSIM_CALL_ENDED && event->outcome >= RETRYSIM_FAILED &&
-            !is_under_call(tape, commit->request, event->call))
-            return event;
+/* The first failure after a commit that was no part of making it, or else the last before it. */
+static const moment *failure_beside(const recording *tape, const moment *commit) {
+    const moment *failure = NULL;
+    FOR_EACH_MOMENT(event, tape) {
+        bool is_failed_call =
+            event->kind == RETRYSIM_CALL_ENDED && event->outcome >= RETRYSIM_FAILED;
+        if (event->kind != RETRYSIM_STEP_FAILED &&
+            (!is_failed_call || is_under_call(tape, commit->request, event->call)))
+            continue;
+        failure = event;
+        if (event > commit) break;
     }
-    return NULL;
+    return failure;
 }
 
 static void tell_missing_undo(draft *now, const moment *commit) {
-    const moment *failure = first_failure_after(now->tape, commit);
+    const moment *failure = failure_beside(now->tape, commit);
     const moment *cleanup = first_of(now->tape, RETRYSIM_CLEANUP_STARTED);
     const moment *cleaned =
         cleanup ? of_request(now->tape, RETRYSIM_CLEANUP_ENDED, cleanup->request) : NULL;
     if (failure && failure->kind == RETRYSIM_STEP_FAILED)
-        STORY(" A later step of %s failed at %s.", failure->service, TIME(failure->time_ns));
+        STORY(" Another step, at %s, failed at %s.", failure->service, TIME(failure->time_ns));
     else if (failure)
-        STORY(" The call from %s to %s then ended as `%s` at %s.", failure->service, failure->peer,
+        STORY(" Another call, from %s to %s, ended as `%s` at %s.", failure->service, failure->peer,
               retrysim_outcome_name(failure->outcome), TIME(failure->time_ns));
     if (cleanup && (!cleaned || cleaned->outcome >= RETRYSIM_FAILED)) {
-        STORY(" The cleanup of %s did not get through, so nothing undid it.", cleanup->service);
+        STORY(" The cleanup of %s did not get through, so nothing undid the commit.",
+              cleanup->service);
         FIX("A cleanup can fail too. Give its calls more `attempts` and a longer `budget`, or do "
             "not "
             "promise `failed` until the undo has succeeded.");
     } else {
-        STORY(" Nothing undid it.");
+        STORY(" Nothing undid the commit.");
         FIX("Undo %s in a `cleanup` that runs when the operation does not succeed, or make the "
             "commit the last step that can fail.",
             commit->effect);
@@ -122,8 +128,8 @@ static void tell_missing_undo(draft *now, const moment *commit) {
 }
 
 static void tell_why_it_stands(draft *now, const moment *commit) {
-    if (!tell_dropped_doubt(now, commit) && !tell_wrong_lookup(now, commit) &&
-        !tell_early_undo(now, commit))
+    if (!tell_early_undo(now, commit) && !tell_dropped_doubt(now, commit) &&
+        !tell_wrong_lookup(now, commit))
         tell_missing_undo(now, commit);
 }
 
@@ -134,14 +140,26 @@ static const moment *undo_of(const draft *now, const char *name) {
     return NULL;
 }
 
+static void tell_undone_for_good(draft *now, const moment *undo) {
+    STORY(" At %s, %s undid %s %" PRId64 ".", TIME(undo->time_ns), undo->service, undo->effect,
+          undo->number);
+    for (const moment *later = undo; later < now->violation; later++) {
+        if (later->kind != RETRYSIM_COMMIT_SKIPPED &&
+            (later->kind != RETRYSIM_KEY_MET || later->reason != RETRYSIM_REASON_REPLAYED))
+            continue;
+        STORY(" The undo left the key on record, so at %s %s took a retry for work already done.",
+              TIME(later->time_ns), later->service);
+        break;
+    }
+    FIX("Undo only once no retry can follow: move the `cleanup` up to the outermost layer that "
+        "retries.");
+}
+
 static void tell_why_it_is_missing(draft *now, const char *name) {
     const recording *tape = now->tape;
     const moment *cause;
     if ((cause = undo_of(now, name))) {
-        STORY(" At %s, %s undid %s %" PRId64 ", and no attempt after that made it again.",
-              TIME(cause->time_ns), cause->service, name, cause->number);
-        FIX("Do not retry what is being undone: undo only in the outermost layer, once no attempt "
-            "can still succeed.");
+        tell_undone_for_good(now, cause);
     } else if ((cause = with_reason(tape, RETRYSIM_LOOKUP_ANSWERED, RETRYSIM_REASON_FOUND))) {
         STORY(" At %s a lookup found the key at %s, which shows that the work began and not that "
               "it all ran.",
@@ -200,7 +218,7 @@ void tell_partial_effects(draft *now) {
         if (!made) made = commit;
     }
     if (!made || !missing || now->tape->seen != now->tape->count) return;
-    const moment *undo = undo_of(now, missing), *failure = first_failure_after(now->tape, made);
+    const moment *undo = undo_of(now, missing), *failure = failure_beside(now->tape, made);
     TITLE("%s stands without %s", made->effect, missing);
     STORY("At %s, %s committed %s %" PRId64 ", which still stands, but ", TIME(made->time_ns),
           made->service, made->effect, made->number);

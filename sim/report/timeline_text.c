@@ -6,7 +6,7 @@
 #include "report/table.h"
 
 /* A long timeline keeps its first and last rows, and its violations. */
-enum { FIRST_ROWS = 120, LAST_ROWS = 30, MOST_PHASE_ROWS = 40, DEEPEST_INDENT = 8, INDENT = 2 };
+enum { FIRST_ROWS = 200, LAST_ROWS = 30, MOST_PHASE_ROWS = 40, DEEPEST_INDENT = 8, INDENT = 2 };
 
 static bool is_told(const json_t *event) {
     return json_object_get(event, "happened") || json_object_get(event, "knows");

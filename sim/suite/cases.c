@@ -209,13 +209,31 @@ static void grade(trial *now, const retrysim_scenario *answer, const retrysim_sc
     retrysim_scenario_free(graded);
 }
 
-static retrysim_status load(trial *now, const char *path, retrysim_scenario **out) {
+static retrysim_status load(trial *now, retrysim_scenario **out) {
     const retrysim_test_options *options = now->options;
-    if (!options->piped_text || strcmp(path, "-") != 0)
-        return retrysim_scenario_load_file(path, &options->overrides, out, &now->results->messages);
+    if (!options->piped_text || strcmp(now->path, "-") != 0)
+        return retrysim_scenario_load_file(now->path, NULL, out, &now->results->messages);
     put_string(&now->results->build, now->entry, "file", now->path = RETRYSIM_PIPED_NAME);
     return retrysim_scenario_load_string(options->piped_text, options->piped_length, now->path,
-                                         &options->overrides, out, &now->results->messages);
+                                         NULL, out, &now->results->messages);
+}
+
+static void try_file(trial *now, const retrysim_scenario *written,
+                     const retrysim_scenario *rubric) {
+    const retrysim_overrides *overrides = &now->options->overrides;
+    retrysim_scenario *changed = NULL;
+    note_inputs(now, written);
+    if ((overrides->variant || overrides->setting_count) &&
+        !went_well(now,
+                   retrysim_scenario_derive(written, overrides, &changed, &now->results->messages)))
+        return;
+    if (rubric) {
+        grade(now, changed ? changed : written, rubric);
+    } else {
+        try_case(now, changed ? changed : written);
+        if (!overrides->variant) try_variants(now, written, *overrides);
+    }
+    retrysim_scenario_free(changed);
 }
 
 void test_file(file_results *results, const char *path, const retrysim_scenario *rubric,
@@ -228,14 +246,8 @@ void test_file(file_results *results, const char *path, const retrysim_scenario 
     if (results->build.failed) return;
 
     retrysim_scenario *scenario = NULL;
-    results->is_unreadable = !went_well(&now, load(&now, path, &scenario));
-    if (results->is_unreadable) return;
-    if (rubric) {
-        grade(&now, scenario, rubric);
-    } else {
-        try_case(&now, scenario);
-        if (!options->overrides.variant) try_variants(&now, scenario, options->overrides);
-    }
+    results->is_unreadable = !went_well(&now, load(&now, &scenario));
+    if (scenario) try_file(&now, scenario, rubric);
     retrysim_scenario_free(scenario);
 }
 

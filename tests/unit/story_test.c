@@ -52,9 +52,18 @@ static const struct {
      "`key: per_operation` where db calls disk",
      "services.db.steps.disk.key: per_operation, services.disk.dedupe: true"},
     {"no_duplicate_effects",
-     SHOP("timeout: 1s, fallback: {label: x, steps: [{commit: order}]}", "", LOST), "fallen back",
-     "`when: [failed]`", CALL "fallback.when: [failed]"},
+     SHOP("timeout: 1s, fallback: {label: x, steps: [{commit: order}]}", "", LOST),
+     "its fallback ran", "`when: [failed]`", CALL "fallback.when: [failed]"},
 
+    {"no_duplicate_effects", LAYERS("attempts: 2", "attempts: 2"), "db sent attempt 2",
+     "`key: per_operation` where db calls disk",
+     "services.db.steps.disk.key: per_operation, services.disk.dedupe: true"},
+
+    {"honest_outcome",
+     "services:\n  app:\n    steps: [{call: db, timeout: 1s, on_unknown: fail}]\n"
+     "    cleanup: {budget: 1s, steps: [{undo: order}]}\n  db: {steps: [{work: 2s}, {commit: "
+     "order}]}",
+     "came before that commit", "`fence: true`", "services.app.cleanup.steps.0.fence: true"},
     {"honest_outcome", SHOP("timeout: 1s, on_unknown: fail", "", LOST),
      "db committed order 1 at 20 ms", "Remove `on_unknown: fail`", CALL "on_unknown: null"},
     {"honest_outcome",
@@ -66,7 +75,8 @@ static const struct {
           LOST),
      "lag by 5 s", "if_absent: fence", CALL "reconcile.if_absent: fence"},
     {"honest_outcome", "services: {app: {steps: [{commit: order}, {fail: true}]}}",
-     "Nothing undid it", "`cleanup`", "services.app.cleanup: {budget: 1s, steps: [{undo: order}]}"},
+     "Nothing undid the commit", "`cleanup`",
+     "services.app.cleanup: {budget: 1s, steps: [{undo: order}]}"},
     {"honest_outcome", SHOP("fallback: {silent: true}", "", "kind: refuse"), "no order stands",
      "remove the fallback", CALL "fallback: null"},
     {"all_or_nothing",
