@@ -19,7 +19,7 @@ static int examples(invocation *call) {
 const command command_examples = {
     .name = "examples",
     .operands = "[NAME]",
-    .summary = "list the built-in scenarios, or print one",
+    .summary = "List the built-in scenarios, or print one",
     .about = "Lists the built-in lessons, exercises, incidents and published results. With a\n"
              "NAME, prints that scenario, to run or to start your own from.\n",
     .examples = "retrysim examples order-42 | retrysim run -\n"

@@ -87,7 +87,7 @@ static int run(invocation *call) {
 const command command_run = {
     .name = "run",
     .operands = "FILE",
-    .summary = "play a scenario: a timeline for one operation, a summary for a workload",
+    .summary = "Play a scenario: a timeline of one operation, or a workload's summary",
     .about = "Plays a scenario once. For one operation it prints what happened beside what the\n"
              "client knew, the time that each phase used, and the story of each violation. For\n"
              "a workload it prints outcomes, latency, load and recovery. FILE may be - for\n"

@@ -12,7 +12,7 @@ static int schema(invocation *call) {
 const command command_schema = {
     .name = "schema",
     .operands = "",
-    .summary = "print the JSON Schema of scenarios, for editors",
+    .summary = "Print the JSON Schema of scenarios, for editors",
     .about = "Prints the JSON Schema of the scenario language. An editor that uses the YAML\n"
              "language server then completes and checks any file that starts with\n"
              "`# yaml-language-server: $schema=retrysim.schema.json`.\n",

@@ -36,7 +36,10 @@ static int test(invocation *call) {
         reads_pipe |= strcmp(call->operands[i], "-") == 0;
         if (!protect_input(call, call->operands[i])) return call->failure;
     }
-    if (!output_is_possible(option_text(call, "junit"))) return call->failure;
+    const char *junit = option_text(call, "junit");
+    if (junit && call->output_path && strcmp(junit, call->output_path) == 0)
+        return complain("--junit and -o name the same file");
+    if (!output_is_possible(junit)) return call->failure;
 
     retrysim_test_options options = {.overrides = call->overrides,
                                      .seed = call->seed,
@@ -61,7 +64,7 @@ static int test(invocation *call) {
 const command command_test = {
     .name = "test",
     .operands = "PATH...",
-    .summary = "hold every scenario and variant in files and folders to its `expect`",
+    .summary = "Hold each scenario and variant in files and folders to its `expect`",
     .about = "Runs every scenario and variant in the files and folders given, and `check` as\n"
              "well where a scenario expects something of it. Prints a line for each, with\n"
              "expected against actual for those that fail. Folders are searched for .yaml and\n"

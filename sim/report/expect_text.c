@@ -1,5 +1,7 @@
 /* Expected against actual, for people. */
 
+#include <string.h>
+
 #include "report/expect.h"
 #include "report/figures.h"
 #include "report/table.h"
@@ -46,6 +48,11 @@ static void add_value_cell(table *grid, tone shade, const json_t *value) {
     grid->memory.failed |= text_finish(&words) != RETRYSIM_OK;
 }
 
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 void expect_write_misses(const json_t *expectations, retrysim_style style, unsigned indent,
                          text *out) {
     table grid = {.indent = indent};
@@ -62,7 +69,8 @@ void expect_write_misses(const json_t *expectations, retrysim_style style, unsig
         add_value_cell(&grid, TONE_PLAIN, json_object_get(entry, "expected"));
         add_value_cell(&grid, TONE_BAD, json_object_get(entry, "actual"));
         if (count_at(entry, "line"))
-            table_format(&grid, TONE_FAINT, "line %.0f", number_at(entry, "line"));
+            table_format(&grid, TONE_FAINT, "%s:%.0f", base_name(string_at(entry, "file")),
+                         number_at(entry, "line"));
         else
             table_cell(&grid, TONE_FAINT, bool_at(entry, "written") ? "" : "by default");
     }

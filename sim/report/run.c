@@ -81,6 +81,16 @@ static json_t *describe(builder *build, const model *scenario, const run_request
     return document;
 }
 
+static void explain_lack_of_memory(diagnostics *found, const run_results *results) {
+    uint64_t waiting = results->operations.total - results->operations.latency.count;
+    origin where = results->stop_step ? results->stop_step->where : (origin){0};
+    diagnose_error(found, where,
+                   "the run stopped at %s with %s operation%s unanswered; if a backlog "
+                   "grows without end, bound it with `queue` or lower the load",
+                   show_duration(results->ended_at).text, show_count(waiting).text,
+                   plural(waiting));
+}
+
 json_t *run_document(builder *build, const model *scenario, const run_request *request,
                      json_t **timeline) {
     bool single = is_single(scenario);
@@ -98,6 +108,8 @@ json_t *run_document(builder *build, const model *scenario, const run_request *r
         document = describe(build, scenario, request, &results, single ? &all.book : NULL);
         if (timeline && !single) record_again(&tape, request, &results);
     }
+    if (results.stop == STOP_NO_MEMORY && request->found && results.operations.total)
+        explain_lack_of_memory(request->found, &results);
     build->failed |= !document || tape.failed;
     if (timeline) *timeline = tape.has_started && !build->failed ? timeline_of(build, &tape) : NULL;
     run_results_free(&results);
@@ -196,6 +208,7 @@ retrysim_status retrysim_run(const retrysim_scenario *scenario, const retrysim_r
     run_request request = {.seed = options->seed ? *options->seed : scenario->model.seed,
                            .digest = options->digest,
                            .charts = true,
+                           .found = &found,
                            .operation = options->operation,
                            .observer = options->observer,
                            .progress = options->progress,

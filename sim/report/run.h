@@ -13,6 +13,7 @@ typedef struct run_request {
     retrysim_observer observer;
     retrysim_progress progress;
     retry_code_table retry_code;
+    diagnostics *found; /* may be NULL; is told how far the run got if its memory runs out */
 } run_request;
 
 /* Runs `scenario` and returns a new document, which may be NULL only if `build` has failed. Its

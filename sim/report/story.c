@@ -55,7 +55,15 @@ const char *invariant_usual_fix(retrysim_invariant invariant) {
     return invariants[invariant].fix;
 }
 
+/* An undo may be among the events that a recording had no room for. */
+static bool may_hide_undo(const recording *tape) {
+    for (uint32_t i = 0; tape->seen != tape->count && i < tape->scenario->effect_count; i++)
+        if (tape->scenario->effects[i]->derived.is_undone) return true;
+    return false;
+}
+
 const moment *standing_commit(const draft *now, const char *name, const moment *after) {
+    if (may_hide_undo(now->tape)) return NULL;
     for (const moment *event = after ? after + 1 : now->tape->events; event < now->violation;
          event++)
         if (event->kind == RETRYSIM_COMMITTED && (!name || same_name(event->effect, name)) &&

@@ -37,7 +37,7 @@ class RunTest(CommandTest):
     def test_a_miss_shows_expected_against_actual(self) -> None:
         scenario = LOST_REPLY + "expect: {elapsed_ms: {min: 1s}}\n"
         text = self.retrysim("run", "-", *KEYED, stdin=scenario, status=1).stdout
-        self.assertRegex(text, r"elapsed_ms +at least 1000 +500 +line 12")
+        self.assertRegex(text, r"elapsed_ms +at least 1000 +500 +stdin:12")
 
     def test_json_has_a_timeline_only_on_request(self) -> None:
         self.assertNotIn("timeline", self.report("run", "-", stdin=LOST_REPLY, status=1))
