@@ -11,7 +11,6 @@ services:
     steps:
       - {call: bookings, timeout: 1s, on_unknown: fail}
   bookings:
-    lookup_lag: 5s
     steps: [{work: 200ms}, {commit: seat}]
 faults:
   - {kind: drop_response, at: bookings, nth: 1}

@@ -1,3 +1,4 @@
+# Lesson 2: "Definitely failed"
 name: definitely-failed
 about: The shop stops waiting and says that the payment failed. The card is charged a second later.
 latency: 10ms

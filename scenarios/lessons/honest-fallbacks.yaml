@@ -1,3 +1,4 @@
+# Lesson 9: Honest fallbacks
 name: honest-fallbacks
 about: The order history is down, and the page says "You have no orders" as if that were true.
 latency: 5ms

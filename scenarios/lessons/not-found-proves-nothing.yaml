@@ -1,3 +1,4 @@
+# Lesson 4: "Not found" proves nothing
 name: not-found-proves-nothing
 about: The client asks whether its order exists, hears "no", and reports a failure. Then the order arrives.
 latency: 10ms

@@ -1,3 +1,4 @@
+# Lesson 10: Storms
 name: retry-storm
 about: The database stalls for ten seconds. One retry per request then keeps it down for good.
 workload: {rate: 80/s, duration: 180s}

@@ -1,3 +1,4 @@
+# Lesson 8: The 30-second job
 name: thirty-second-job
 about: A job is killed at 30 s. One slow call uses all of that, so its fallback never gets to run.
 services:

@@ -1,3 +1,4 @@
+# Lesson 6: 27 requests
 name: three-layers
 about: Three teams each chose three attempts, so one click sends 27 requests to a database in trouble.
 latency: 1ms

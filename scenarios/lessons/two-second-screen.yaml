@@ -1,3 +1,4 @@
+# Lesson 5: One budget across calls
 name: two-second-screen
 about: A screen has 2 s. Its first call takes 1.8 s, and its second still helps itself to a whole second.
 services:

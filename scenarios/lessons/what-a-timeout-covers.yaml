@@ -1,3 +1,4 @@
+# Lesson 7: What a timeout covers
 name: what-a-timeout-covers
 about: A client with a five-second read timeout waits for 61 seconds, because the reply keeps dripping.
 services:

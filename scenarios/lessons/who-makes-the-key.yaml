@@ -1,3 +1,4 @@
+# Lesson 3: Keys, and who makes them
 name: who-makes-the-key
 about: The payment has an idempotency key and is still made twice, because the wrong layer made the key.
 latency: 5ms

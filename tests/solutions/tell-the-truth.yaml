@@ -6,7 +6,6 @@ services:
     steps:
       - {call: bookings, timeout: 1s, key: per_call, reconcile: {budget: 1500ms, wait: true, if_absent: fence}}
   bookings:
-    lookup_lag: 5s
     steps: [{work: 200ms}, {commit: seat}]
 faults:
   - {kind: drop_response, at: bookings, nth: 1}
