@@ -14,6 +14,7 @@ typedef enum doc_kind { DOC_NULL, DOC_SCALAR, DOC_LIST, DOC_MAP } doc_kind;
 typedef struct doc_node {
     doc_kind kind;
     bool is_text;   /* a scalar that is text even if it looks like 5, true or null */
+    bool is_blank;  /* a null that was written as nothing at all */
     bool is_block;  /* a list or a map that is never written on one line */
     uint32_t count; /* of items */
     uint32_t capacity;

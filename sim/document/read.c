@@ -7,6 +7,9 @@
 
 #include "document/table.h"
 
+/* A long text counts as several nodes, or aliases of it could fill any memory. */
+enum { TEXT_PER_NODE = 128 };
+
 typedef struct anchor {
     doc_node *node;        /* NULL while it is being read */
     uint32_t size, height; /* with its own aliases written out */
@@ -129,7 +132,10 @@ static doc_node *read_scalar(reader *in, bool is_key) {
     bool is_text = tag ? strcmp(tag, YAML_STR_TAG) == 0
                        : in->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     if (is_text) return doc_text(in->memory, value);
-    return !is_key && doc_is_null_word(value) ? doc_null(in->memory) : doc_plain(in->memory, value);
+    if (is_key || !doc_is_null_word(value)) return doc_plain(in->memory, value);
+    doc_node *nothing = doc_null(in->memory);
+    if (nothing) nothing->is_blank = !*value;
+    return nothing;
 }
 
 static doc_node *read_node(reader *in, uint32_t depth, bool is_key);
@@ -230,7 +236,8 @@ static doc_node *read_node(reader *in, uint32_t depth, bool is_key) {
     anchor *mark = read_properties(in);
     uint32_t nodes_before = in->nodes, deepest_before = in->deepest;
     in->deepest = 0;
-    if (!within_limits(in, 1, depth)) return NULL;
+    size_t length = in->event.type == YAML_SCALAR_EVENT ? in->event.data.scalar.length : 0;
+    if (!within_limits(in, 1 + (uint32_t)(length / TEXT_PER_NODE), depth)) return NULL;
 
     doc_node *node = in->event.type == YAML_SCALAR_EVENT           ? read_scalar(in, is_key)
                      : in->event.type == YAML_SEQUENCE_START_EVENT ? read_list(in, depth)

@@ -82,7 +82,7 @@ const form fault_form = {
     KEYS(KEY("kind", FORM(.word_at = fault_word), "What happens.", .needed = ALWAYS),
          KEY("at", &name_form, "SERVICE, or SERVICE/ENDPOINT.", .needed = ALWAYS),
          KEY("from", &name_form, "Only requests from this service.", ON_REQUESTS),
-         KEY("replica", FORM(COUNT(1, MAX_REPLICAS)), "Only this replica, from 1.", ON_REQUESTS),
+         KEY("replica", FORM(COUNT(1, MAX_REPLICAS)), "Only this replica, from 1."),
          KEY("nth", LIST_OF(FORM(COUNT(1, INT64_MAX)), 1), "Only these matching requests, from 1.",
              ON_REQUESTS),
          KEY("probability", &share_form, "Only this share of the requests.", ON_REQUESTS),

@@ -115,6 +115,7 @@ typedef struct step_search {
     walk *at;
     const doc_node *within;
     const char *quoted;
+    arena memory; /* of the names, so that many settings do not add up */
     name_table taken;
     doc_node *names;
     size_t matched;
@@ -134,7 +135,7 @@ static void search_steps(step_search *search, doc_node *list, unsigned depth, bo
     is_within = is_within || list == search->within;
     for (uint32_t i = 0; i < doc_count(list); i++) {
         doc_node *item = list->items[i];
-        const char *name = name_step(scratch, &search->taken, item);
+        const char *name = name_step(&search->memory, &search->taken, item);
         if (name && is_within) {
             size_t matched = search->quoted ? (strcmp(search->quoted, name) ? 0 : strlen(name) + 2)
                                             : doc_path_prefix(at->rest, name);
@@ -159,9 +160,10 @@ static size_t find_step(step_search *search, doc_node *list) {
     unsigned depth = search->at->handler_depth;
     search_steps(search, as_list(memory, handler, "steps"), depth + 1, false);
     search_steps(search, as_list(memory, doc_get(handler, "cleanup"), "steps"), depth + 2, false);
-    if (search->matched) return search->matched;
     search->taken = (name_table){0};
-    search_steps(search, list, search->at->depth, true);
+    if (!search->matched) search_steps(search, list, search->at->depth, true);
+    if (search->memory.failed) diagnose_no_memory(search->at->job->found);
+    arena_free(&search->memory);
     return search->matched;
 }
 

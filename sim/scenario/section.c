@@ -158,10 +158,7 @@ int pick_kind(section from) {
     for (const keyword *key = from.shape->keys; key->name; key++) {
         if (!key->picks) continue;
         if (mentions(from, key->name)) return -1;
-        if (doc_get(from.map, key->name)) {
-            load_error(from.job, key_origin(from, key->name), "`%s` needs a value", key->name);
-            return -1;
-        }
+
         doc_append(scratch, names, doc_plain(scratch, arena_format(scratch, "`%s`", key->name)));
     }
     load_error(from.job, from.map->where, "this %s needs %s", from.shape->noun,

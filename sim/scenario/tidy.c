@@ -228,6 +228,11 @@ static doc_node *tidy_entries(loader *job, const doc_node *map, const form *shap
 
 doc_node *tidy(loader *job, const doc_node *value, const form *shape, const char *label) {
     if (!value || load_lacks_memory(job)) return NULL;
+    if (value->is_blank && (shape->scalars & ~SCALAR_TEXT || form_word(shape, 0))) {
+        load_error(job, value->where, "`%s` has no value; it takes %s", label,
+                   form_describe(job->scratch, shape));
+        return broken(job, value->where);
+    }
     if (shape->is_free || value->kind == DOC_NULL) return doc_copy_structure(job->memory, value);
     if (value->kind == DOC_LIST && shape->item) return tidy_list(job, value, shape, label);
     if (shape->wraps) return tidy(job, value, shape->item, label);

@@ -69,6 +69,12 @@ static void limits_count_aliases_as_written_out(void **state) {
         text_format(&deep, "- &%d [*%d]\n", i, i - 1);
     }
     text_repeat(&nested, "[", 100000);
+    text long_text = {0};
+    text_add(&long_text, "- &a ");
+    text_repeat(&long_text, "x", 1 << 20);
+    text_repeat(&long_text, "\n- *a", 200);
+    assert_contains(reading_of(&memory, long_text.bytes, long_text.length), "aliases written out");
+    text_finish(&long_text);
     assert_contains(reading_of(&memory, wide.bytes, wide.length), "1000000 keys and values");
     assert_contains(reading_of(&memory, deep.bytes, deep.length), "64 levels");
     assert_contains(reading_of(&memory, nested.bytes, nested.length), "64 levels");

@@ -46,6 +46,7 @@ static void each_mistake_gives_one_error(void **state) {
     static const char *const cases[][2] = {
         {CALL ".timeout=5", "--set " CALL ".timeout=5:0:0: error: `timeout`: `5` needs a unit"},
         {CALL ".key=per_cal", "did you mean `per_call`?"},
+        {CALL "={call: db, timeout: }", "`timeout` has no value"},
         {CALL ".attempts=0", "the least is 1"},
         {CALL "={call: db, attempts: 2, retries: 1}", "not both"},
         {CALL "={call: db, retry_on: reset, retryOn: error}", "given twice"},
