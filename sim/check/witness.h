@@ -3,7 +3,7 @@
 #define CHECK_WITNESS_H
 
 #include "check/edit.h"
-#include "check/search.h"
+#include "search/search.h"
 
 typedef struct witness {
     uint64_t seed;

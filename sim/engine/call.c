@@ -111,8 +111,8 @@ ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nano
                                        RETRYSIM_REASON_RECONCILE, budget);
     } else {
         TRACE_CALL(e, c, RETRYSIM_CALL_STARTED, .limit = budget, .remaining = remaining);
-        within_budget_sees_start(&e->watch, budget);
     }
+    within_budget_sees_start(&e->watch, budget);
     retrysim_reason stop = try_attempt(e, c);
     return RARELY(stop) ? finish_if_idle(e, c, stop) : still_pending();
 }

@@ -154,6 +154,7 @@ static bool complete_figures(operation_figures *figures) {
 
 static void complete_results(engine *e) {
     run_results *results = e->results;
+    if (results->stop >= STOP_OPERATION_LENGTH) witness_overdue(e);
     if (e->recovery && !engine_has_stopped(e)) {
         recovery_figures found = results->recovery = recovery_judge(e->recovery);
         if (found.is_judged)

@@ -16,6 +16,7 @@ static void release(engine *e, request *r, nanos due) {
 }
 
 static void hold(engine *e, request *r) {
+    note_length(r, TIME_NEVER);
     r->extras->is_held = true;
     ring_append(&e->world.held, &r->body.wake.line);
 }

@@ -66,6 +66,7 @@ void operation_hears_reply(engine *e, request *own) {
     bool hides_fallback = own->body.fallbacks & SILENT_FALLBACK;
     bool is_true_success = said == RETRYSIM_SUCCESS && !hides_fallback;
     op->outcome = (uint8_t)said;
+    op->answered_at = e->world.now;
     TRACE(e, own, RETRYSIM_OPERATION_ANSWERED, .outcome = said, .duration = took);
     degraded_is_labelled_sees_answer(&e->watch, (scene){own, .step = op->silent_step}, said,
                                      hides_fallback);
@@ -99,6 +100,7 @@ void operation_ends(engine *e, request *own) {
         op->number == e->options.observed_operation)
         engine_stop(e, STOP_OBSERVED, NULL);
 
+    if (RARELY(e->is_searching)) return; /* the search reads what stands, and then goes back */
     for (standing_effect *each = op->effects, *older; each; each = older) {
         older = each->older;
         pool_give(&e->world.effects, each);

@@ -271,7 +271,7 @@ typedef struct key_record {
 
 struct operation {
     uint64_t number;
-    nanos started_at;
+    nanos started_at, answered_at;
     struct source *source;
     const endpoint *entry;
     standing_effect *effects; /* newest first */

@@ -191,6 +191,7 @@ void notes_free(engine *e, operation *op);
 void witness_objection(watch *observers, scene where, const breach *what);
 void witness_quiet(engine *e, request *own);
 void witness_unfinished(engine *e);
+void witness_overdue(engine *e);
 
 /* network.c */
 void network_send(engine *e, request *r);

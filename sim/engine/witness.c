@@ -118,36 +118,49 @@ void witness_quiet(engine *e, request *own) {
     always_answers_judge(&e->watch, (scene){.request = own}, own->operation->outcome);
 }
 
-static void judge_unfinished_steps(engine *e, const frame *f) {
-    if (f->waits_for == WAITS_FOR_BRANCHES)
-        for (const inner_frame *branch = f->fan_out->branches; branch; branch = branch->sibling)
-            judge_unfinished_steps(e, &branch->frame);
-    if (f->waits_for != WAITS_FOR_CALL) return;
-    call *c = f->call;
-    if (c->stage == CALL_FALLS_BACK) judge_unfinished_steps(e, &c->fallback->frame);
-    if (c->stage == CALL_TRIES)
-        within_budget_sees_end(&e->watch, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL,
-                               c->budget, TIME_NEVER);
+/* Something open has broken its budget if it never ends, and in any case if it is already late. */
+static void judge_open(engine *e, scene where, retrysim_reason what, nanos budget, nanos since,
+                       bool never_ends) {
+    if (never_ends || e->world.now - since > budget)
+        within_budget_sees_end(&e->watch, where, what, budget, TIME_NEVER);
 }
 
-static void judge_unfinished(engine *e, request *r) {
+static void judge_open_steps(engine *e, const frame *f, bool never_ends) {
+    if (f->waits_for == WAITS_FOR_BRANCHES)
+        for (const inner_frame *branch = f->fan_out->branches; branch; branch = branch->sibling)
+            judge_open_steps(e, &branch->frame, never_ends);
+    if (f->waits_for != WAITS_FOR_CALL) return;
+    call *c = f->call;
+    if (c->stage == CALL_FALLS_BACK) judge_open_steps(e, &c->fallback->frame, never_ends);
+    if (c->stage == CALL_TRIES)
+        judge_open(e, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL, c->budget, c->started_at,
+                   never_ends);
+}
+
+static void judge_open_request(engine *e, request *r, bool never_ends) {
     scene where = {.request = r};
-    judge_unfinished_steps(e, &r->body);
+    judge_open_steps(e, &r->body, never_ends);
     if (request_is_being_handled(r) && !(r->flags & IS_LOOKUP))
-        within_budget_sees_end(&e->watch, where, RETRYSIM_REASON_HANDLER, r->endpoint->budget,
-                               TIME_NEVER);
-    if (!r->extras || !r->extras->cleanup) return;
-    judge_unfinished_steps(e, &r->extras->cleanup->frame);
-    within_budget_sees_end(&e->watch, where, RETRYSIM_REASON_CLEANUP, r->endpoint->cleanup->budget,
-                           TIME_NEVER);
+        judge_open(e, where, RETRYSIM_REASON_HANDLER, r->endpoint->budget, r->arrived_at,
+                   never_ends);
+    const inner_frame *cleanup = r->extras ? r->extras->cleanup : NULL;
+    if (!cleanup) return;
+    judge_open_steps(e, &cleanup->frame, never_ends);
+    judge_open(e, where, RETRYSIM_REASON_CLEANUP, r->endpoint->cleanup->budget, cleanup->started_at,
+               never_ends);
+}
+
+/* For a run that is not followed to its end. */
+void witness_overdue(engine *e) {
+    for (request *r = e->world.last_carved; r; r = r->carved_before)
+        if (r->holds) judge_open_request(e, r, false);
 }
 
 /* When nothing is left to happen, what has not ended never will, and its operation is quiet. */
 void witness_unfinished(engine *e) {
-    if (e->quiet_operations == e->results->operations.total && !e->is_searching) return;
     for (request *r = e->world.last_carved; r; r = r->carved_before) {
         if (!r->holds) continue;
-        judge_unfinished(e, r);
+        judge_open_request(e, r, true);
         if (!(r->flags & WAS_HEARD)) r->replica->host->figures->wasted_work_ns += (double)r->worked;
     }
     for (request *r = e->world.last_carved; r; r = r->carved_before)

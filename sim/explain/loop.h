@@ -2,7 +2,7 @@
 #ifndef EXPLAIN_LOOP_H
 #define EXPLAIN_LOOP_H
 
-#include "check/search.h"
+#include "search/search.h"
 
 /* What the scripted faults of one service add to the losses, delays and crashes that any network
  * has. */

@@ -9,7 +9,7 @@ OPTIMISE := $(shell sh sim/packaging/probe-compiler.sh '$(lto_flags)' '$(profile
 	$(CC) $(CFLAGS) $(LDFLAGS))
 endif
 
-engine_patterns := core/% policy/% engine/% invariants/% check/search% check/canon% check/placement%
+engine_patterns := core/% policy/% engine/% invariants/% search/%
 engine_objects := $(if $(OPTIMISE),$(filter $(engine_patterns:%=$(BUILD)/sim/%),$(library_objects)))
 other_objects := $(filter-out $(engine_objects),$(library_objects))
 linked_objects := $(other_objects) $(if $(OPTIMISE),$(BUILD)/engine.o)

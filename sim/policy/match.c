@@ -34,8 +34,9 @@ static result_set stands_for(uint16_t status) {
     if (status < GRPC_CODE_COUNT) return grpc_codes[status].stands_for;
     switch (status) {
     case 408:
-    case 429:
-    case 503: return REJECTED;
+    case 429: return REJECTED;
+    /* A proxy also answers 503 when its upstream resets after the request has run. */
+    case 503: return REJECTED | BIT(RETRYSIM_RESULT_ERROR);
     case 409: return CONFLICT;
     case 500: return IN_DOUBT | FAILED;
     default: return status > 500 ? IN_DOUBT : status >= 400 ? FAILED : 0;

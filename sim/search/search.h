@@ -1,6 +1,6 @@
 /* Tries placements of faults on one operation, under one seed. */
-#ifndef CHECK_SEARCH_H
-#define CHECK_SEARCH_H
+#ifndef SEARCH_SEARCH_H
+#define SEARCH_SEARCH_H
 
 #include "engine/engine.h"
 

@@ -1,0 +1,119 @@
+/* Raises the bound on faults one at a time. So the first way found to a violation has the fewest
+ * faults, and a search that meets a limit has still completed some bound. */
+#include "search/rerun.h"
+#include "search/walk.h"
+
+/* Cheap enough to do before trying for any number, so that there is something to report. */
+enum { FIRST_BOUNDS = 2 };
+
+static bool has_unproven_smallest(const player *p, int64_t exhausted) {
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (p->found->violated & BIT(i) &&
+            (int64_t)VECTOR_COUNT(&p->findings[i].moves, move) > exhausted + 1)
+            return true;
+    return false;
+}
+
+/* Goes on from the bound after *exhausted. True if there turned out to be no more to place. */
+static bool deepen(walker *w, int64_t *exhausted, uint32_t last, bool only_to_shorten) {
+    while (*exhausted < last && (!only_to_shorten || has_unproven_smallest(w->p, *exhausted))) {
+        bool has_more = walk_all(w, (uint32_t)(*exhausted + 1));
+        if (player_has_stopped(w->p)) return false;
+        *exhausted = has_more ? *exhausted + 1 : UNLIMITED;
+    }
+    return *exhausted == UNLIMITED;
+}
+
+static bool is_out_of_room(const search_results *found) {
+    return found->stop == SEARCH_STATE_LIMIT || found->stop == SEARCH_MEMORY_LIMIT;
+}
+
+static void search_any_number(walker *w, int64_t *exhausted) {
+    search_results *found = w->p->found;
+    walk_all(w, UNLIMITED);
+    bool is_whole = !player_has_stopped(w->p);
+    if (!is_whole && (!is_out_of_room(found) || w->p->engine.store.has_run_out)) return;
+    walk_forget(w);
+    found->stop = SEARCH_COMPLETE;
+    deepen(w, exhausted, UNLIMITED - 1, is_whole);
+    if (!is_whole) return;
+    found->completed_faults = UNLIMITED;
+    /* The verdict is whole; only some counterexample may not be the smallest. */
+    if (found->stop != SEARCH_FOUND && !w->p->engine.store.has_run_out)
+        found->stop = SEARCH_COMPLETE;
+}
+
+/* Returns the highest bound for which every placement was tried on its own. */
+static int64_t search_all(player *p) {
+    uint32_t bound = p->options->max_faults;
+    int64_t exhausted = -1;
+    walker w;
+    walk_open(&w, p);
+    bool is_whole = deepen(&w, &exhausted, bound == UNLIMITED ? FIRST_BOUNDS : bound, false);
+    if (bound == UNLIMITED && !is_whole && !player_has_stopped(p))
+        search_any_number(&w, &exhausted);
+    walk_close(&w);
+    if (p->found->completed_faults < exhausted)
+        p->found->completed_faults = exhausted < bound ? exhausted : bound;
+    return exhausted;
+}
+
+/* The search can only suspect that some runs are endless; the engine's own limit confirms it. */
+static bool truly_never_ends(const player *p, const counterexample *example) {
+    model scripted = *p->engine.model;
+    scripted.faults = example->faults;
+    scripted.fault_count = example->fault_count;
+    scripted.workload_count = 0;
+    run_results results;
+    bool never_ends = engine_run(&scripted, &p->engine.options, &results) &&
+                      results.stop >= STOP_OPERATION_LENGTH;
+    run_results_free(&results);
+    return never_ends;
+}
+
+static void write_counterexamples(player *p, int64_t exhausted) {
+    search_results *found = p->found;
+    search_stop stop = found->stop;
+    uint32_t violated = found->violated;
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        if (!(violated & BIT(i))) continue;
+        counterexample *example = &found->counterexamples[i];
+        found->stop = SEARCH_COMPLETE;
+        p->runs_at_a_limit = 0;
+        bool is_written = rerun_as_script(p, &p->findings[i], example);
+        example->is_smallest = example->fault_count <= exhausted + 1;
+        if (is_written && (!example->never_ends || truly_never_ends(p, example))) continue;
+        found->violated &= ~BIT(i);
+        if (stop == SEARCH_COMPLETE || stop == SEARCH_FOUND)
+            stop = is_written ? SEARCH_RUN_LIMIT : SEARCH_MEMORY_LIMIT;
+    }
+    /* Whatever lies beyond a loop that was cut short is unknown, so only a violation is a verdict.
+     */
+    if (p->has_cut_a_loop && stop == SEARCH_COMPLETE &&
+        !(found->violated & BIT(RETRYSIM_ALWAYS_ANSWERS)))
+        stop = SEARCH_RUN_LIMIT;
+    if (stop == SEARCH_RUN_LIMIT) found->completed_faults = -1;
+    found->stop = stop;
+}
+
+bool search_run(const model *scenario, const search_options *options, search_results *results) {
+    *results = (search_results){.completed_faults = -1, .worst_elapsed = -1};
+    results->worst_requests = ARENA_NEW(&results->memory, uint64_t, scenario->service_count);
+    results->worst_standing = ARENA_NEW(&results->memory, uint64_t, scenario->effect_count);
+    if (results->memory.failed) return false;
+    player p;
+    bool has_opened = player_open(&p, scenario, options, results);
+    if (has_opened) {
+        if (options->random_runs) rerun_at_random(&p);
+        write_counterexamples(&p, options->random_runs ? 0 : search_all(&p));
+        results->exercised =
+            (p.engine.watch.exercised | results->violated) & scenario->invariants.on;
+    }
+    player_close(&p);
+    return has_opened;
+}
+
+void search_results_free(search_results *results) {
+    arena_free(&results->memory);
+    *results = (search_results){0};
+}
