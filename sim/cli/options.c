@@ -14,7 +14,7 @@ enum { OPERAND = 1, FIRST_LONG = 256 };
 const char *option_next(const invocation *call, const char *name, size_t *cursor) {
     while (*cursor < call->option_count) {
         const given_option *next = &call->options[(*cursor)++];
-        if (strcmp(next->name, name) == 0) return next->value;
+        if (next->name && strcmp(next->name, name) == 0) return next->value;
     }
     return NULL;
 }

@@ -55,6 +55,13 @@ static tone tell_of_request(const telling *now, tone shade, const char *verb, co
 static void name_result(const telling *now) {
     const moment *event = now->event;
     const char *code = status_grpc_name(event->status);
+    const moment *lookup = event->is_lookup && event->result == RETRYSIM_RESULT_OK
+                               ? of_request(now->tape, RETRYSIM_LOOKUP_ANSWERED, event->request)
+                               : NULL;
+    if (lookup) {
+        text_add(now->out, lookup->reason == RETRYSIM_REASON_FOUND ? "\"found\"" : "\"not found\"");
+        return;
+    }
     text_add(now->out, retrysim_result_name(event->result));
     if (code)
         text_format(now->out, " (%s)", code);
@@ -109,10 +116,18 @@ static const char *why_it_stopped(retrysim_reason reason) {
     }
 }
 
+/* A handler that is stopped takes its calls with it, and its own end tells that. */
+static bool ends_with_handler(const telling *now, uint32_t request) {
+    const moment *end = of_request(now->tape, RETRYSIM_HANDLER_ENDED, request);
+    return end && end->reason != RETRYSIM_REASON_NONE && end->time_ns == now->event->time_ns;
+}
+
 static tone tell_call_ended(const telling *now) {
     const moment *event = now->event;
     const call_spec *call = call_at(now->tape, event);
     if (event->outcome <= RETRYSIM_DEGRADED) return TONE_PLAIN;
+    if (event->reason == RETRYSIM_REASON_GIVEN_UP && ends_with_handler(now, event->request))
+        return TONE_PLAIN;
     tell(now, TONE_PLAIN, "%s's call to %s ends as %s", event->service, event->peer,
          retrysim_outcome_name(event->outcome));
     bool had_one_try =
@@ -126,6 +141,8 @@ static tone tell_attempt_started(const telling *now) {
     const call_spec *call = call_at(now->tape, event);
     tell(now, TONE_PLAIN, "%s sends %s %u to %s", event->service, noun_of(event), event->attempt,
          call ? call->target->full_name : event->peer);
+    if (call && !same_name(event->step, call->target->full_name))
+        tell(now, TONE_PLAIN, " for %s", event->step);
     if (now->key) tell(now, TONE_PLAIN, " (key k%u)", now->key);
     if (event->limit_ns != TIME_NEVER)
         return tell(now, TONE_PLAIN, ", allowing %s", TIME(event->limit_ns));
@@ -138,6 +155,8 @@ static tone tell_attempt_started(const telling *now) {
 static tone tell_attempt_ended(const telling *now) {
     const moment *event = now->event;
     const char *noun = noun_of(event), *timer = "";
+    if (event->result == RETRYSIM_RESULT_ABANDONED && ends_with_handler(now, event->parent))
+        return TONE_PLAIN;
     if (event->result == RETRYSIM_RESULT_ABANDONED)
         return tell(now, TONE_PLAIN, "%s abandons %s %u to %s", event->service, noun,
                     event->attempt, event->peer);

@@ -24,7 +24,7 @@ void recording_see(void *context, const retrysim_event *event);
 void recording_free(recording *tape);
 
 #define FOR_EACH_MOMENT(name, tape)                                                                \
-    for (const moment *name = (tape)->events; (name) < (tape)->events + (tape)->count; (name)++)
+    for (const moment *(name) = (tape)->events; (name) < (tape)->events + (tape)->count; (name)++)
 
 /* The first event of a kind: in all, about one request, or about one call. */
 const moment *first_of(const recording *tape, retrysim_event_kind kind);

@@ -180,22 +180,21 @@ static bool find_pair(const draft *now, const moment **first, const moment **sec
     return *second != NULL;
 }
 
-static void tell_title(draft *now, const moment *first) {
+static void tell_title(draft *now, const char *name) {
     uint64_t surplus = (uint64_t)now->violation->number, count = 0;
-    for (const moment *next = first; next; next = standing_commit(now, first->effect, next))
-        count++;
+    for (const moment *next = NULL; (next = standing_commit(now, name, next));) count++;
     if (count == surplus + 1)
-        TITLE(count == 2 ? "one intent made %s twice%.0s" : "one intent made %s %s times",
-              first->effect, show_count(count).text);
+        TITLE(count == 2 ? "one intent made %s twice%.0s" : "one intent made %s %s times", name,
+              show_count(count).text);
     else
-        TITLE("%s stands %s more time%s than was asked", first->effect, show_count(surplus).text,
+        TITLE("%s stands %s more time%s than was asked", name, show_count(surplus).text,
               plural(surplus));
 }
 
 void tell_duplicates(draft *now) {
     const moment *first, *second;
     if (!find_pair(now, &first, &second)) return;
-    tell_title(now, standing_commit(now, first->effect, NULL));
+    tell_title(now, first->effect);
     fork_point at = fork_between(now->tape, first->request, second->request);
     bool is_retry =
         at.sent && at.resent && at.sent != at.resent && at.sent->call == at.resent->call;

@@ -92,6 +92,7 @@ static void add_status_cell(table *grid, const json_t *part) {
     const char *status = string_at(part, "status"), *reason = string_at(part, "reason");
     tone shade = strcmp(status, "success") == 0 ? TONE_GOOD : TONE_WARNING;
     if (strcmp(status, "unanswered") == 0) status = *reason ? reason : "never ends";
+    if (strcmp(reason, "given_up") == 0) status = "given up";
     if (bool_at(part, "over_budget"))
         table_format(grid, TONE_BAD, "%s, over budget", status);
     else

@@ -49,10 +49,10 @@ static void finish(table *grid, size_t left_out, retrysim_style style, text *out
 static void write_outcomes(const json_t *document, retrysim_style style, text *out) {
     const json_t *counts = json_object_get(document, "operations");
     uint64_t total = count_at(counts, "total");
-    say_heading(out, style, TONE_STRONG, "%s operation%s in %s: %s succeeded",
-                show_count(total).text, plural(total),
-                show_ms(number_at(document, "ended_ms")).text,
-                show_share(figure_at(document, "success_rate")).text);
+    say_heading(
+        out, style, TONE_STRONG, "%s operation%s, of which %s succeeded; the last work ended at %s",
+        show_count(total).text, plural(total), show_share(figure_at(document, "success_rate")).text,
+        show_ms(number_at(document, "ended_ms")).text);
     table grid = FIGURE_TABLE("outcome", "count", "share");
     for (retrysim_outcome i = 0; i < RETRYSIM_OUTCOME_COUNT; i++) {
         uint64_t count = count_at(counts, retrysim_outcome_name(i));

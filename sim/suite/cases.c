@@ -90,7 +90,8 @@ static void keep_stories(trial *now, const json_t *run, const json_t *expected, 
         json_t *told =
             put_object(build, kept ? kept : put_object(build, now->entry, "stories"), name);
         put_shared(build, told, "story", value_at(story, "story"));
-        put_shared(build, told, "fix", value_at(story, "fix"));
+        /* In an exercise, the fix is the answer. */
+        put_shared(build, told, "fix", now->options->rubric ? NULL : value_at(story, "fix"));
         put_shared(build, told, "placements", placements);
     }
 }

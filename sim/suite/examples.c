@@ -1,5 +1,6 @@
 /* The scenarios that are built in. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/embedded.h"
@@ -13,21 +14,30 @@
 #define FIRST_FOLDER "lessons/"
 #define ENDING ".yaml"
 
-enum { RANK_COUNT = 3 };
+#define LESSON_MARK "# Lesson "
+
+enum { NOT_LISTED = -1, EXTRA_LESSON = 100, NOT_A_LESSON };
 
 static bool is_yaml(const char *path) {
     const char *ending = strrchr(path, '.');
     return ending && strcmp(ending, ENDING) == 0;
 }
 
-/* Where a file comes in the list, or -1 for one that scenarios only refer to, which has no name. */
+static bool starts_with(const char *string, const char *start) {
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
+/* Where a file comes in the list: the course in its order, other lessons, and then the rest.
+ * Rubrics, and nameless files that scenarios only refer to, are not listed. */
 static int rank_of(const embedded_file *file) {
-    const char *path = file->path;
-    bool has_name =
-        strncmp(file->bytes, "name:", strlen("name:")) == 0 || strstr(file->bytes, "\nname:");
-    if (!is_yaml(path) || !has_name) return -1;
-    if (strcmp(path, FIRST_PATH) == 0) return 0;
-    return strncmp(path, FIRST_FOLDER, strlen(FIRST_FOLDER)) == 0 ? 1 : 2;
+    bool has_name = starts_with(file->bytes, "name:") || strstr(file->bytes, "\nname:");
+    if (!is_yaml(file->path) || !has_name || strstr(file->path, ".rubric.")) return NOT_LISTED;
+    if (strcmp(file->path, FIRST_PATH) == 0) return 0;
+    if (!starts_with(file->path, FIRST_FOLDER)) return NOT_A_LESSON;
+    long number = starts_with(file->bytes, LESSON_MARK)
+                      ? strtol(file->bytes + strlen(LESSON_MARK), NULL, 10)
+                      : 0;
+    return number > 0 && number < EXTRA_LESSON ? (int)number : EXTRA_LESSON;
 }
 
 static retrysim_example example_of(const embedded_file *file) {
@@ -39,12 +49,15 @@ static retrysim_example example_of(const embedded_file *file) {
 }
 
 bool retrysim_example_at(size_t index, retrysim_example *out) {
-    for (int rank = 0; rank < RANK_COUNT; rank++) {
-        for (const embedded_file *file = embedded_examples; file->path; file++) {
-            if (rank_of(file) != rank || index-- != 0) continue;
-            *out = example_of(file);
-            return true;
-        }
+    size_t of_rank[NOT_A_LESSON + 1] = {0};
+    for (const embedded_file *file = embedded_examples; file->path; file++)
+        if (rank_of(file) != NOT_LISTED) of_rank[rank_of(file)]++;
+    int rank = 0;
+    while (rank < NOT_A_LESSON && index >= of_rank[rank]) index -= of_rank[rank++];
+    for (const embedded_file *file = embedded_examples; file->path; file++) {
+        if (rank_of(file) != rank || index-- != 0) continue;
+        *out = example_of(file);
+        return true;
     }
     return false;
 }
@@ -60,9 +73,7 @@ static bool goes_by(const retrysim_example *example, const char *typed) {
 
 retrysim_status retrysim_example_find(const char *name, retrysim_example *out,
                                       retrysim_messages *messages) {
-    for (size_t i = 0; retrysim_example_at(i, out); i++)
-        if (goes_by(out, name)) return RETRYSIM_OK;
-    /* The files that scenarios name, such as traces, can be had too. */
+    /* Files that are not listed, such as rubrics and traces, can be had too. */
     arena memory = {0};
     nearest_word search = {.typed = name};
     const embedded_file *file = embedded_examples;

@@ -141,17 +141,18 @@ static void put_differences(grading *work, json_t *list, const char *path, const
                             const doc_node *theirs) {
     if (*path && starts_with_one_of(path, descriptive_keys)) return;
     if (doc_is(ours, DOC_MAP) && doc_is(theirs, DOC_MAP)) {
-        for (uint32_t i = 0; i < ours->count; i++)
-            put_differences(work, list, joined(work, path, doc_key(ours, i)), ours->items[i],
+        for (uint32_t i = 0; i < doc_count(ours); i++)
+            put_differences(work, list, joined(work, path, doc_key(ours, i)), doc_item(ours, i),
                             doc_get(theirs, doc_key(ours, i)));
-        for (uint32_t i = 0; i < theirs->count; i++)
+        for (uint32_t i = 0; i < doc_count(theirs); i++)
             if (!doc_get(ours, doc_key(theirs, i)))
                 put_differences(work, list, joined(work, path, doc_key(theirs, i)), NULL,
-                                theirs->items[i]);
-    } else if (doc_is(ours, DOC_LIST) && doc_is(theirs, DOC_LIST) && ours->count == theirs->count) {
-        for (uint32_t i = 0; i < ours->count; i++)
-            put_differences(work, list, path_of_child(work, path, ours, i), ours->items[i],
-                            theirs->items[i]);
+                                doc_item(theirs, i));
+    } else if (doc_is(ours, DOC_LIST) && doc_is(theirs, DOC_LIST) &&
+               doc_count(ours) == doc_count(theirs)) {
+        for (uint32_t i = 0; i < doc_count(ours); i++)
+            put_differences(work, list, path_of_child(work, path, ours, i), doc_item(ours, i),
+                            doc_item(theirs, i));
     } else if (!same_scalar(as_yaml(work, ours), as_yaml(work, theirs))) {
         put_string(work->build, list, NULL, path);
     }

@@ -45,7 +45,8 @@ static void write_details(const json_t *entry, retrysim_style style, text *out) 
         write_list(json_object_get(story, "placements"), "Found by check: ", " ", TONE_PLAIN, style,
                    out);
         say_paragraph(out, style, TONE_PLAIN, INDENT, "%s", string_at(story, "story"));
-        say_paragraph(out, style, TONE_GOOD, INDENT, "Usual fix: %s", string_at(story, "fix"));
+        if (has_value(story, "fix"))
+            say_paragraph(out, style, TONE_GOOD, INDENT, "Usual fix: %s", string_at(story, "fix"));
     }
 }
 

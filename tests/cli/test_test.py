@@ -126,6 +126,11 @@ class RubricTest(CommandTest):
         rubric = RUBRIC.replace(LOST_REPLY, SOLVED)
         self.assertIn("services.orders.dedupe=null", self.grade(LOST_REPLY, 1, rubric))
 
+    def test_the_fix_is_not_given_away(self) -> None:
+        text = self.grade(LOST_REPLY, 1)
+        self.assertIn("had no key", text)
+        self.assertNotIn("per_call", text)
+
     def test_a_step_is_found_by_name(self) -> None:
         self.grade(SOLVED.replace("      - {call", "      - work: 1ms\n      - {call"), 0)
 
