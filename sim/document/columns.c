@@ -152,7 +152,8 @@ static int rank_column(series_kind kind, char shape, const char *header, const c
 }
 
 static const char *cell_of(const doc_node *row, uint32_t column) {
-    return doc_item(row, column) ? row->items[column]->text : "";
+    const doc_node *cell = doc_item(row, column);
+    return cell ? cell->text : "";
 }
 
 static bool pick_named(const preview *view, const doc_node *header, origin where, csv_layout *out) {
@@ -181,7 +182,7 @@ static bool pick_likeliest(const preview *view, const doc_node *header, const do
     int best = 0;
     for (uint32_t i = 0; i < row->count; i++) {
         const char *name = cell_of(header, i);
-        if (shape[i] == FIGURE && has_word(name, tallies)) {
+        if (header && shape[i] == FIGURE && has_word(name, tallies)) {
             diagnose_error(found, header->where,
                            "the column `%s` suggests that a row stands for many requests, but each "
                            "row is read as one; if that is right, set `column`",

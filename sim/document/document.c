@@ -166,22 +166,6 @@ doc_node *doc_copy(arena *memory, const doc_node *node) {
     return copy_tree(&(copier){.memory = memory}, node);
 }
 
-bool doc_is(const doc_node *node, doc_kind kind) {
-    return node && node->kind == kind;
-}
-
-const char *doc_string(const doc_node *node) {
-    return node ? node->text : NULL;
-}
-
-uint32_t doc_count(const doc_node *node) {
-    return node ? node->count : 0;
-}
-
-doc_node *doc_item(const doc_node *parent, uint32_t index) {
-    return index < doc_count(parent) ? parent->items[index] : NULL;
-}
-
 const char *doc_key(const doc_node *map, uint32_t index) {
     return doc_is(map, DOC_MAP) && index < map->count ? map->keys[index]->text : NULL;
 }

@@ -58,14 +58,28 @@ doc_node *doc_copy_structure(arena *memory, const doc_node *node);
 /* A copy of this node alone, which shares its children and strings. */
 doc_node *doc_copy_shallow(arena *memory, const doc_node *node);
 
-bool doc_is(const doc_node *node, doc_kind kind);
-const char *doc_string(const doc_node *node); /* NULL unless it is a scalar */
-uint32_t doc_count(const doc_node *node);     /* 0 unless it is a list or a map */
+static inline bool doc_is(const doc_node *node, doc_kind kind) {
+    return node && node->kind == kind;
+}
 
-/* NULL where there is no such key or item. doc_get_word compares keys with word_equal. */
+/* NULL unless it is a scalar. */
+static inline const char *doc_string(const doc_node *node) {
+    return node ? node->text : NULL;
+}
+
+/* 0 unless it is a list or a map. */
+static inline uint32_t doc_count(const doc_node *node) {
+    return node ? node->count : 0;
+}
+
+/* NULL past the end. */
+static inline doc_node *doc_item(const doc_node *parent, uint32_t index) {
+    return index < doc_count(parent) ? parent->items[index] : NULL;
+}
+
+/* NULL where there is no such key. doc_get_word compares keys with word_equal. */
 doc_node *doc_get(const doc_node *map, const char *key);
 doc_node *doc_get_word(const doc_node *map, const char *key);
-doc_node *doc_item(const doc_node *parent, uint32_t index);
 const char *doc_key(const doc_node *map, uint32_t index);
 uint32_t doc_find(const doc_node *map, const char *key); /* its index, or doc_count */
 

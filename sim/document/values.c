@@ -194,7 +194,8 @@ const char *parse_number(const char *string, double *out) {
 }
 
 const char *parse_count(const char *string, uint64_t *out) {
-    const char *at = string ? string : "";
+    if (!string) string = "";
+    const char *at = string;
     bool is_negative = skip_sign(&at);
     decimal number;
     uint64_t value;

@@ -39,21 +39,27 @@ static uint32_t build_attempts(section keys, const endpoint *target) {
     return retries == UNLIMITED ? UNLIMITED : retries + 1;
 }
 
+static void add_to_match(result_match *match, const doc_node *item) {
+    for (unsigned result = 0; result < RETRYSIM_RESULT_COUNT; result++) {
+        if (!is_word(item, retrysim_result_name(result))) continue;
+        match_add_result(match, result);
+        return;
+    }
+    match->any_retry_after |= is_word(item, "retry_after");
+    uint16_t status;
+    if (!parse_status(item->text, &status)) match_add_status(match, status);
+    unsigned first = status_class(item->text) * 100;
+    for (unsigned code = first; first && code < first + 100; code++)
+        match_add_status(match, (uint16_t)code);
+}
+
 static result_match build_match(section keys, const char *key) {
     doc_node *list = given(keys, key);
-    uint32_t words = get_words(keys, key, EVERY_FAILURE);
-    result_match match = {.any_retry_after = words & BIT(RETRYSIM_RESULT_ABANDONED)};
-    for (unsigned result = 0; result < RETRYSIM_RESULT_ABANDONED; result++)
-        if (words & EVERY_FAILURE & BIT(result)) match_add_result(&match, result);
+    result_match match = {.named = list ? 0 : EVERY_FAILURE};
     for (uint32_t i = 0; i < item_count(list); i++) {
         const doc_node *item = item_at(list, i);
-        uint16_t status;
-        if (!item->text) continue;
         if (is_word(item, "ok")) load_error(keys.job, item->where, "`%s` cannot list `ok`", key);
-        if (!parse_status(item->text, &status)) match_add_status(&match, status);
-        unsigned first = status_class(item->text) * 100;
-        for (unsigned code = first; first && code < first + 100; code++)
-            match_add_status(&match, (uint16_t)code);
+        if (item->text) add_to_match(&match, item);
     }
     return match;
 }

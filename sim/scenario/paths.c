@@ -208,7 +208,7 @@ static bool enter_item(walk *at, doc_node *list, const char *part, size_t length
 
 static doc_node *store(walk *at, doc_node *value) {
     arena *memory = at->job->memory;
-    if (!value) return NULL;
+    if (!value || !at->parent) return NULL;
     if (at->index < at->parent->count) return at->parent->items[at->index] = value;
     if (at->parent->kind == DOC_LIST) return doc_append(memory, at->parent, value);
     return doc_add(memory, at->parent, doc_from(doc_text(memory, at->label), at->where), value);
@@ -221,7 +221,7 @@ static doc_node *open_child(walk *at, const char *part) {
     if (is_broken(child)) return NULL;
     if (doc_is(child, DOC_LIST) && (is_index(part) || !at->shape->keys)) return child;
     bool wants_list = at->shape == &steps_form || (at->shape->item && is_index(part));
-    if (!wants_list && at->shape->wraps) at->shape = at->shape->item;
+    if (!wants_list && at->shape->item && at->shape->wraps) at->shape = at->shape->item;
     if (!wants_list && doc_is(child, DOC_MAP)) return child;
     if (!wants_list && !at->shape->keys && !at->shape->entry) {
         load_error(at->job, at->where, "`%.*s` has no key `%.100s`: it takes %s", SO_FAR(at), part,
@@ -292,7 +292,8 @@ void apply_setting(loader *job, doc_node *root, const char *path, origin where,
         return;
     }
     doc_node *key = doc_from(doc_text(job->memory, at.label), where);
-    if (key && doc_key(at.parent, at.index)) at.parent->keys[at.index] = key;
+    if (key && doc_is(at.parent, DOC_MAP) && at.index < at.parent->count)
+        at.parent->keys[at.index] = key;
     store(&at, tidy(job, value, at.shape, at.label));
 }
 

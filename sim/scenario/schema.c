@@ -107,7 +107,7 @@ static json_t *ways_of(schema_writer *out, const form *shape) {
     json_t *ways = json_array();
     if (shape->keys || shape->entry) append(out, ways, mapping_schema(out, shape));
     if (shape->item) append(out, ways, list_schema(out, shape));
-    if (shape->wraps) append(out, ways, schema_of(out, shape->item));
+    if (shape->item && shape->wraps) append(out, ways, schema_of(out, shape->item));
     if (form_word(shape, 0)) {
         json_t *words = json_array(), *choice = json_object();
         for (unsigned i = 0; form_word(shape, i); i++)

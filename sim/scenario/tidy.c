@@ -3,6 +3,7 @@
 
 #include "document/read.h"
 #include "document/values.h"
+#include "policy/match.h"
 #include "scenario/loader.h"
 
 enum { MOST_KEYS_LISTED = 16 };
@@ -59,10 +60,18 @@ static scalar_type likely_type(const form *shape, const char *string) {
     return shape->scalars & -shape->scalars;
 }
 
+/* `UNKNOWN` in capitals is the gRPC code, and in any other case the attempt result. */
+static bool is_grpc_name(const form *shape, const char *string) {
+    uint16_t status = 0;
+    return (shape->scalars & SCALAR_STATUS) && !parse_status(string, &status) &&
+           status_grpc_name(status) && strcmp(status_grpc_name(status), string) == 0;
+}
+
 static doc_node *tidy_scalar(loader *job, const doc_node *value, const form *shape,
                              const char *label) {
     int word = form_find_word(shape, value->text);
-    if (word >= 0) return respell(job, value, form_word(shape, (unsigned)word));
+    if (word >= 0 && !is_grpc_name(shape, value->text))
+        return respell(job, value, form_word(shape, (unsigned)word));
     for (unsigned type = 1; type < SCALAR_TYPE_END; type <<= 1) {
         if (!(shape->scalars & type) || form_check_scalar(job->scratch, shape, type, value->text))
             continue;
@@ -235,7 +244,7 @@ doc_node *tidy(loader *job, const doc_node *value, const form *shape, const char
     }
     if (shape->is_free || value->kind == DOC_NULL) return doc_copy_structure(job->memory, value);
     if (value->kind == DOC_LIST && shape->item) return tidy_list(job, value, shape, label);
-    if (shape->wraps) return tidy(job, value, shape->item, label);
+    if (shape->item && shape->wraps) return tidy(job, value, shape->item, label);
     if (value->kind == DOC_SCALAR) return tidy_scalar(job, value, shape, label);
     if (value->kind == DOC_MAP && shape->keys) return tidy_keys(job, value, shape);
     if (value->kind == DOC_MAP && shape->entry) return tidy_entries(job, value, shape, label);

@@ -65,6 +65,19 @@ static void retries_and_waits(void **state) {
     unload(&held);
 }
 
+static void unknown_is_a_grpc_code_only_in_capitals(void **state) {
+    (void)state;
+    loaded held = {0};
+    const answer grpc_unknown = {.status = 2, .result = RETRYSIM_RESULT_ERROR};
+    const answer plain_failure = {.result = RETRYSIM_RESULT_FAILED};
+    const result_match *match = &call_with(&held, "retry_on: Unknown")->retry_on;
+    assert_int_equal(match->named, BIT(RETRYSIM_RESULT_UNKNOWN));
+    assert_false(match_covers(match, grpc_unknown) || match_covers(match, plain_failure));
+    match = &call_with(&held, "retry_on: UNKNOWN")->retry_on;
+    assert_true(match_covers(match, grpc_unknown) && !match->named);
+    unload(&held);
+}
+
 static void budgets_and_breakers(void **state) {
     (void)state;
     loaded held = {0};
@@ -168,6 +181,7 @@ int main(void) {
         cmocka_unit_test(an_omitted_setting_is_an_absent_feature),
         cmocka_unit_test(keywords_are_read_in_any_style),
         cmocka_unit_test(retries_and_waits),
+        cmocka_unit_test(unknown_is_a_grpc_code_only_in_capitals),
         cmocka_unit_test(budgets_and_breakers),
         cmocka_unit_test(steps_are_named_and_numbered_as_written),
         cmocka_unit_test(endpoints_inherit_from_their_service),
