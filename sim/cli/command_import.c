@@ -19,9 +19,10 @@ static bool read_inputs(invocation *call, import_job *job) {
     for (; job->count < call->operand_count; job->count++) {
         const char *path = call->operands[job->count];
         retrysim_import_input *input = &job->inputs[job->count];
-        input->name = strcmp(path, "-") == 0 ? "<stdin>" : path;
-        input->text = read_input(call, path, &input->length);
-        if (!input->text) return false;
+        bool is_piped = strcmp(path, "-") == 0;
+        input->name = is_piped ? RETRYSIM_PIPED_NAME : path;
+        if (is_piped) input->text = read_piped_scenario(call, &input->length);
+        if (is_piped ? !input->text : !protect_input(call, path)) return false;
     }
     return true;
 }

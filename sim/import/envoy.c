@@ -59,6 +59,17 @@ static envoy_upstream read_cluster(importer *in, const doc_node *cluster) {
     return upstream;
 }
 
+static bool note_unused_cluster(void *context, const doc_node *map) {
+    static const char *const keys[] = {"connect_timeout", "circuit_breakers", "outlier_detection"};
+    envoy_config *config = context;
+    const char *name = doc_string(doc_get_word(map, "name"));
+    const envoy_upstream *cluster = name ? table_get(&config->clusters, name) : NULL;
+    for (size_t i = 0; cluster && !cluster->is_used && i < sizeof keys / sizeof keys[0]; i++)
+        note_setting(config->in, map, keys[i],
+                     "is not modelled: no imported route goes to this cluster");
+    return false;
+}
+
 static bool find_cluster(void *context, const doc_node *map) {
     static const char *const signs[] = {"connect_timeout",    "circuit_breakers",
                                         "outlier_detection",  "load_assignment",
@@ -184,8 +195,9 @@ static void read_route(envoy_config *config, const doc_node *entry, import_route
     import_route *added = importer_add_route(in, named);
     if (!added) return;
     added->destination = read_cluster_name(in, action);
-    const envoy_upstream *cluster =
+    envoy_upstream *cluster =
         added->destination ? table_get(&config->clusters, added->destination) : NULL;
+    if (cluster) cluster->is_used = true;
     route.upstream = cluster ? *cluster : config->default_cluster;
     route.timeout = config_limit(in, action, "timeout", DEFAULT_ROUTE_TIMEOUT);
     route.timeout_source = config_key(action, "timeout") ? "timeout" : "the default route timeout";
@@ -232,4 +244,6 @@ void import_envoy(importer *in, const doc_node *documents) {
     envoy_config config = {.in = in, .default_cluster = read_cluster(in, NULL)};
     config_walk(documents, find_cluster, &config);
     config_walk(documents, find_virtual_hosts, &config);
+    notes_open_scope(in);
+    config_walk(documents, note_unused_cluster, &config);
 }

@@ -86,7 +86,7 @@ doc_node *envoy_eject(importer *in, const doc_node *detection, uint32_t errors,
     keys_percent(in, eject, "max_share",
                  config_number(in, detection, "max_ejection_percent", 10, 100));
     keys_words(in, eject, "failure_on", by_gateway ? NO_REPLY " 502 503 504" : NO_REPLY " 5xx");
-    return doc_remark(in->memory, eject, "outlier detection; it needs `replicas` at the callee");
+    return doc_remark(in->memory, eject, "outlier detection");
 }
 
 static void write_per_try_limits(importer *in, const envoy_route *route, doc_node *call) {
@@ -105,6 +105,9 @@ static void write_per_try_limits(importer *in, const envoy_route *route, doc_nod
         doc_node *hedge = keys_map(in, call, "hedge");
         keys_duration(in, hedge, "after", retries->per_try);
         keys_word(in, hedge, "backoff", "true");
+    } else {
+        note_about(in, retries->per_try_key,
+                   "has no effect: it starts a hedge, which needs a retry");
     }
 }
 

@@ -22,6 +22,7 @@ typedef struct envoy_upstream {
     nanos connect_timeout;
     doc_node *retry_budget, *eject; /* as call keys; NULL for none */
     note_scope *notes;
+    bool is_used;
 } envoy_upstream;
 
 typedef struct envoy_route {

@@ -95,11 +95,6 @@ static void write_call(gateway *cluster, const doc_node *rule, const linkerd_pol
     nanos limit = config_limit(in, timeouts, "request", linkerd->request_timeout);
     bool is_given = config_key(timeouts, "request");
     keys_deadline(in, route->call, limit, is_given ? "timeouts.request" : "timeout.linkerd.io");
-    if (!is_given && !linkerd->has_retries && !linkerd->has_timeouts) {
-        keys_assume(in, route->assumed, "budget");
-        doc_comment(in->memory, doc_get(route->call, "attempts"),
-                    "No timeouts.request: the implementation may have a `budget` of its own.");
-    }
     nanos timeout = config_limit(in, timeouts, "backendRequest", 0);
     doc_remark(in->memory, keys_duration(in, route->call, "timeout", timeout),
                "timeouts.backendRequest");
@@ -109,6 +104,11 @@ static void write_call(gateway *cluster, const doc_node *rule, const linkerd_pol
         read_retry(cluster, rule, route);
     for (uint32_t i = 0; doc_key(linkerd->retries, i); i++)
         doc_put(in->memory, route->call, doc_key(linkerd->retries, i), linkerd->retries->items[i]);
+    if (!is_given && !linkerd->has_retries && !linkerd->has_timeouts) {
+        keys_assume(in, route->assumed, "budget");
+        doc_comment(in->memory, doc_get(route->call, "attempts"),
+                    "No timeouts.request: the implementation may have a `budget` of its own.");
+    }
     keys_word(in, route->call, "cancel", "true");
     notes_include(in, linkerd->notes);
 }

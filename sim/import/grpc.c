@@ -119,7 +119,12 @@ static void read_policy(service_config *config, const doc_node *method,
     importer *in = config->in;
     doc_node *call = shared->call;
     keys_number(in, call, "attempts", 1);
-    keys_deadline(in, call, config_limit(in, method, "timeout", 0), "timeout");
+    nanos timeout = config_duration(in, method, "timeout", TIME_NEVER);
+    if (timeout)
+        keys_deadline(in, call, timeout, "timeout");
+    else
+        note_setting(in, method, "timeout",
+                     "is 0, which is taken for none; clients differ on this");
     bool retries = read_retries(in, method, shared);
     if (read_hedging(in, method, shared) || retries) {
         doc_node *pushback = keys_map(in, call, "retry_after");

@@ -9,11 +9,14 @@
 #include "import/notes.h"
 #include "import/route_names.h"
 
-#define CLIENT "client"
+typedef struct callee {
+    const char *name;
+    doc_node *service;
+} callee;
 
 typedef struct callees {
     doc_node *services;
-    name_table names; /* by destination */
+    name_table by_destination;
     name_table taken;
 } callees;
 
@@ -51,27 +54,38 @@ static void add_heading(importer *in, doc_node *scenario, note_list notes) {
     finish_comment(in, scenario, &heading);
 }
 
-/* Adds the destination's stand-in, unless it is there already, and returns its name. */
-static const char *add_callee(importer *in, callees *all, const char *destination) {
+static callee *add_callee(importer *in, callees *all, const char *destination) {
     arena *memory = in->memory;
-    if (!destination) destination = "backend";
-    const char *name = table_get(&all->names, destination);
-    if (name) return name;
-    name = unique_name(in, &all->taken, plain_name(in, destination), false);
-    table_put(memory, &all->names, destination, name);
-    doc_node *service = doc_add(memory, all->services, doc_text(memory, name), doc_map(memory));
-    doc_node *steps = doc_put(memory, service, "steps", doc_list(memory));
-    keys_word(in, doc_append(memory, steps, doc_map(memory)), "work", "10ms");
-    return name;
+    callee *added = ARENA_NEW(memory, callee, 1);
+    if (!added) return NULL;
+    added->name = unique_name(in, &all->taken, plain_name(in, destination), false);
+    added->service = doc_add(memory, all->services, doc_text(memory, added->name), doc_map(memory));
+    doc_node *steps = doc_put(memory, added->service, "steps", doc_list(memory));
+    doc_node *work = doc_append(memory, steps, doc_map(memory));
+    if (keys_word(in, work, "work", "10ms")) work->is_block = true;
+    table_put(memory, &all->by_destination, destination, added);
+    return added;
 }
 
-static doc_node *step_of(importer *in, const import_route *route, const char *callee) {
+/* The name of the stand-in for the route's destination. */
+static const char *callee_of(importer *in, callees *all, const import_route *route) {
+    const char *destination = route->destination ? route->destination : "backend";
+    const callee *target = table_get(&all->by_destination, destination);
+    if (!target) target = add_callee(in, all, destination);
+    if (!target) return NULL;
+    if (doc_get(route->call, "eject"))
+        doc_remark(in->memory, keys_number(in, target->service, "replicas", 3),
+                   "a guess, so that `eject` has some to choose from");
+    return target->name;
+}
+
+static doc_node *step_of(importer *in, const import_route *route, const char *target) {
     arena *memory = in->memory;
     doc_node *step = doc_map(memory);
     text comment = {0};
     add_line(&comment, importer_format(in, "%s, from %s", route->name, place_of(in, route->where)));
     finish_comment(in, step, &comment);
-    doc_put(memory, step, "call", doc_text(memory, callee));
+    doc_put(memory, step, "call", doc_text(memory, target));
     doc_put(memory, step, "name", doc_text(memory, route->step));
     for (uint32_t i = 0; i < route->call->count; i++)
         doc_add(memory, step, route->call->keys[i], route->call->items[i]);
@@ -87,10 +101,10 @@ static doc_node *scenario_of(importer *in, note_list notes) {
     doc_put(memory, scenario, "name",
             doc_text(memory, in->routes->next ? "imported" : in->routes->step));
     callees all = {.services = keys_map(in, scenario, "services")};
-    doc_node *client = keys_map(in, all.services, unique_name(in, &all.taken, CLIENT, false));
+    doc_node *client = keys_map(in, all.services, unique_name(in, &all.taken, "client", false));
     doc_node *steps = doc_put(memory, client, "steps", doc_list(memory));
     for (const import_route *route = in->routes; route; route = route->next)
-        doc_append(memory, steps, step_of(in, route, add_callee(in, &all, route->destination)));
+        doc_append(memory, steps, step_of(in, route, callee_of(in, &all, route)));
     return scenario;
 }
 
@@ -129,11 +143,11 @@ static bool select_routes(importer *in, const char *wanted) {
         in->routes = routes_find(in, wanted, (origin){0});
         if (!in->routes) return false;
         in->routes->next = NULL;
+        notes_want(in, &in->routes->notes);
+        notes_want(in, &in->general);
     } else {
         notes_want_all(in);
     }
-    notes_want(in, &in->routes->notes);
-    notes_want(in, &in->general);
     return true;
 }
 

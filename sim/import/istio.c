@@ -26,7 +26,6 @@ typedef struct destination_rule {
     const char *host;
     traffic_policy policy;
     name_table subsets; /* of traffic_policy */
-    bool is_used;
     struct destination_rule *next;
 } destination_rule;
 
@@ -137,9 +136,10 @@ static envoy_upstream find_upstream(mesh *istio, const doc_node *destination,
                                     const import_route *route) {
     destination_rule *rule = find_rule(istio, route->destination, route->space);
     if (!rule) return (envoy_upstream){.connect_timeout = DEFAULT_CONNECT_TIMEOUT};
-    rule->is_used = true;
+    rule->policy.upstream.is_used = true;
     const char *name = config_text(istio->in, destination, "subset");
-    const traffic_policy *subset = name ? table_get(&rule->subsets, name) : NULL;
+    traffic_policy *subset = name ? table_get(&rule->subsets, name) : NULL;
+    if (subset) subset->upstream.is_used = true;
     return subset ? subset->upstream : rule->policy.upstream;
 }
 
@@ -217,6 +217,18 @@ static void add_default_route(importer *in, const destination_rule *rule) {
     if (route) write_call(in, NULL, rule->policy.upstream, route->call);
 }
 
+static void note_unused_subsets(importer *in, const destination_rule *rule) {
+    const doc_node *subsets = config_get(rule->object.spec, "subsets");
+    notes_open_scope(in);
+    for (uint32_t i = 0; i < doc_count(subsets); i++) {
+        const char *name = doc_string(config_get(subsets->items[i], "name"));
+        const traffic_policy *subset = name ? table_get(&rule->subsets, name) : NULL;
+        if (subset && !subset->upstream.is_used)
+            note_setting(in, subsets->items[i], "trafficPolicy",
+                         "is not modelled: no imported route goes to this subset");
+    }
+}
+
 void import_istio(importer *in, const doc_node *documents) {
     in->parse_duration = parse_duration;
     mesh istio = {.in = in, .end_of_rules = &istio.rules};
@@ -226,6 +238,8 @@ void import_istio(importer *in, const doc_node *documents) {
     for (uint32_t i = 0; i < doc_count(documents); i++)
         if (kubernetes_is(documents->items[i], "VirtualService", "istio.io"))
             read_virtual_service(&istio, documents->items[i]);
-    for (const destination_rule *rule = istio.rules; rule; rule = rule->next)
-        if (!rule->is_used) add_default_route(in, rule);
+    for (const destination_rule *rule = istio.rules; rule; rule = rule->next) {
+        if (!rule->policy.upstream.is_used) add_default_route(in, rule);
+        note_unused_subsets(in, rule);
+    }
 }

@@ -73,15 +73,6 @@ static importer *open_source(policy_library *library, const doc_node *from) {
     return source && source->is_usable ? &source->routes : NULL;
 }
 
-/* So that a message about an imported key points at its route. */
-static void give_origin(doc_node *node, origin where) {
-    node->where = where;
-    for (uint32_t i = 0; i < node->count; i++) {
-        if (node->keys) node->keys[i]->where = where;
-        give_origin(node->items[i], where);
-    }
-}
-
 static const doc_node *find_policy(policy_library *library, const doc_node *policy) {
     bool is_map = policy->kind == DOC_MAP;
     const doc_node *from = is_map ? doc_get_word(policy, "from") : policy;
@@ -103,7 +94,6 @@ static const doc_node *find_policy(policy_library *library, const doc_node *poli
     notes_want(in, &route->notes);
     notes_want(in, &in->general);
     notes_warn(in, notes_take(in));
-    give_origin(route->call, route->where);
     return route->call;
 }
 

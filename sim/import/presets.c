@@ -29,7 +29,7 @@ preset *presets_read(arena *memory, diagnostics *found) {
     for (const embedded_file *file = embedded_presets; file->path; file++) {
         *end = read_preset(memory, file, found);
         if (!*end) {
-            diagnose_no_memory(found);
+            if (memory->failed) diagnose_no_memory(found);
             return NULL;
         }
         end = &(*end)->next;
@@ -44,8 +44,8 @@ preset *presets_read(arena *memory, diagnostics *found) {
 
 /* 7.88.1 is a release of 7.88, and 6.49 is short for node-6.49. */
 static bool is_version(const preset *candidate, const char *version) {
-    const char *dash = strchr(candidate->version, '-');
-    const char *names[] = {candidate->version, dash && !strchr(version, '-') ? dash + 1 : NULL};
+    const char *dash = candidate->version[0] > '9' ? strchr(candidate->version, '-') : NULL;
+    const char *names[] = {candidate->version, dash ? dash + 1 : NULL};
     for (size_t i = 0; i < 2 && names[i]; i++) {
         size_t length = strlen(names[i]);
         if (strncmp(version, names[i], length) == 0 && (!version[length] || version[length] == '.'))

@@ -1,4 +1,4 @@
-about: Mode standard in older botocore, which caps a wait after its jitter
+about: Older botocore, which caps a wait after its jitter
 source: boto/botocore, retries/standard.py and retries/quota.py
 verified: run
 differs:

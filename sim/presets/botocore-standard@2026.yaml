@@ -1,4 +1,4 @@
-about: Mode standard in botocore 1.43 with AWS_NEW_RETRIES_2026=true
+about: botocore 1.43 with AWS_NEW_RETRIES_2026=true
 source: boto/botocore, retries/standard.py and retries/quota.py
 verified: run
 differs:

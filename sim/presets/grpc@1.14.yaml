@@ -1,4 +1,4 @@
-about: gRPC client, as its retry design (A6) and grpc-js have it
+about: gRPC client, by its retry design (A6) and grpc-js
 source: grpc/proposal, A6-client-retries.md; grpc/grpc-node, retrying-call.ts
 verified: run
 differs:

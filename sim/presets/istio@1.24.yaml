@@ -1,4 +1,4 @@
-about: Istio sidecar from 1.24 on, with the mesh's default retries
+about: Istio sidecar with the mesh's defaults, from 1.24 on
 source: istio/istio, pilot/pkg/networking/core/route/retry/retry.go
 verified: source
 default: true

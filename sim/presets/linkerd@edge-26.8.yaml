@@ -1,4 +1,4 @@
-about: Linkerd proxy, with the conditions of retry.linkerd.io/http 5xx
+about: Linkerd proxy, with the conditions of 5xx
 source: linkerd/linkerd2-proxy, policy/route/retry.rs; linkerd/website, reference/retries.md
 verified: source
 differs:

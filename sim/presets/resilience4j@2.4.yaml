@@ -1,4 +1,4 @@
-about: resilience4j's Retry, around a client that throws on every failure
+about: resilience4j's Retry, around a client that throws
 source: resilience4j/resilience4j, RetryConfig.java and IntervalFunction.java
 verified: source
 differs:

@@ -1,4 +1,4 @@
-about: Python's tenacity, as a bare @retry around a client that raises on every failure
+about: Python's tenacity, as @retry around a client that raises
 source: jd/tenacity, wait.py and stop.py
 verified: run
 differs:
