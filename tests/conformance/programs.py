@@ -1,0 +1,154 @@
+"""Runs the real programs. Each gets an empty home and none of the caller's proxies or keys."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+Job = dict[str, Any]
+Result = dict[str, Any]
+
+HERE = Path(__file__).resolve().parent
+GIVE_UP_SECONDS = 90
+
+NGINX = """\
+daemon off; master_process off; pid nginx.pid; error_log stderr emerg;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi;
+    uwsgi_temp_path uwsgi; scgi_temp_path scgi;
+    upstream mock {{ {servers} }}
+    server {{
+        listen unix:{socket};
+        proxy_connect_timeout 1s; proxy_send_timeout 1s; proxy_read_timeout 1s;
+        add_header X-Tried $upstream_addr always;
+        {directives}
+        location / {{ proxy_pass http://mock; }}
+    }}
+}}
+"""
+
+HAPROXY = """\
+global
+    nbthread 1
+    maxconn 16
+listen proxy
+    mode http
+    bind unix@{socket}
+    option http-buffer-request
+    timeout client 60s
+    timeout connect 1s
+    timeout server 1s
+    {directives}
+    server mock 127.0.0.1:{port}
+"""
+
+
+@contextlib.contextmanager
+def sandbox() -> Iterator[dict[str, Any]]:
+    """Arguments for `subprocess`."""
+    with tempfile.TemporaryDirectory() as home:
+        yield {"cwd": home,
+               "env": {"PATH": os.environ["PATH"], "HOME": home, "NO_PROXY": "*",
+                       "AWS_EC2_METADATA_DISABLED": "true", "BOTO_CONFIG": os.devnull}}
+
+
+def run_driver(command: list[str], jobs: list[Job]) -> list[Result]:
+    with sandbox() as place:
+        output = subprocess.check_output(command, input=json.dumps(jobs).encode(),
+                                         timeout=GIVE_UP_SECONDS, **place)
+    results: list[Result] = json.loads(output)
+    return results
+
+
+def run_python_clients(jobs: list[Job]) -> list[Result]:
+    return run_driver(["/usr/bin/python3", "-I", str(HERE / "python_clients.py")], jobs)
+
+
+def run_node_clients(jobs: list[Job]) -> list[Result]:
+    return run_driver(["node", str(HERE / "node_clients.js")], jobs)
+
+
+def run_curl(job: Job) -> Result:
+    command = ["curl", "-q", "--noproxy", "*", "--silent", "--show-error", "--output", "reply",
+               "--write-out", "%{http_code}", *job["clauses"][0].split(), job["url"]]
+    if job["method"] == "POST":
+        command += ["--data", "{}"]
+    with sandbox() as place:
+        start = time.monotonic()
+        done = subprocess.run(command, capture_output=True, timeout=GIVE_UP_SECONDS, check=False,
+                              **place)
+    return {"seconds": time.monotonic() - start, "connects": done.stderr.count(b"curl: (7)"),
+            "succeeded": done.returncode == 0 and done.stdout == b"200"}
+
+
+def connect_when_up(path: str, proxy: "subprocess.Popen[bytes]") -> socket.socket:
+    deadline = time.monotonic() + GIVE_UP_SECONDS
+    while proxy.poll() is None and time.monotonic() < deadline:
+        connection = socket.socket(socket.AF_UNIX)
+        if connection.connect_ex(path) == 0:
+            return connection
+        connection.close()
+        time.sleep(0.05)
+    raise RuntimeError(f"{proxy.args!r} did not start")
+
+
+def call_through(command: list[str], template: str, job: Job, **fields: str) -> tuple[bytes, float]:
+    """The reply to one request through a proxy of its own, and how long it took."""
+    body = "Content-Length: 2\r\n\r\n{}" if job["method"] == "POST" else "\r\n"
+    request = f"{job['method']} / HTTP/1.1\r\nHost: mock\r\nConnection: close\r\n{body}"
+    with sandbox() as place:
+        path = os.path.join(place["cwd"], "proxy.sock")
+        Path(place["cwd"], "proxy.conf").write_text(
+            template.format(socket=path, port=job["port"], **fields), encoding="utf-8")
+        with subprocess.Popen(command, **place) as proxy:
+            try:
+                with connect_when_up(path, proxy) as connection:
+                    connection.settimeout(GIVE_UP_SECONDS)
+                    start = time.monotonic()
+                    connection.sendall(request.encode())
+                    reply = b"".join(iter(lambda: connection.recv(4096), b""))
+                    return reply, time.monotonic() - start
+            finally:
+                proxy.kill()
+
+
+def run_nginx(job: Job) -> Result:
+    address = f"127.0.0.1:{job['port']}"
+    reply, seconds = call_through(
+        ["nginx", "-e", "stderr", "-p", "./", "-c", "proxy.conf"], NGINX, job,
+        servers=f"server {address};" * int(job["clauses"][0].split()[0]),
+        directives="".join(f"{each};" for each in job["clauses"] if each.startswith("proxy_")))
+    return {"seconds": seconds, "succeeded": reply.startswith(b"HTTP/1.1 200"),
+            "connects": reply.count(address.encode())}
+
+
+def run_haproxy(job: Job) -> Result:
+    reply, seconds = call_through(
+        ["haproxy", "-db", "-q", "-f", "proxy.conf"], HAPROXY, job,
+        directives="\n".join(each for each in job["clauses"] if each.startswith("retry-on")))
+    return {"seconds": seconds, "succeeded": reply.startswith(b"HTTP/1.1 200")}
+
+
+def side_by_side(run: Callable[[Job], Result]) -> Callable[[list[Job]], list[Result]]:
+    def run_all(jobs: list[Job]) -> list[Result]:
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            return list(pool.map(run, jobs))
+
+    return run_all
+
+
+RUNNERS = {
+    **dict.fromkeys(["urllib3", "botocore", "tenacity"], run_python_clients),
+    **dict.fromkeys(["openai", "anthropic", "stripe", "grpc"], run_node_clients),
+    "curl": side_by_side(run_curl),
+    "nginx": side_by_side(run_nginx),
+    "haproxy": side_by_side(run_haproxy),
+}
