@@ -46,6 +46,7 @@ typedef struct engine {
     const standing_effect **sorted;
     size_t sorted_capacity;
 
+    uint64_t records_carved; /* for pools; all are free again once every operation has ended */
     uint64_t attempts, retries, queued;
     uint64_t quiet_operations, sources_at_work;
     series series;
@@ -95,7 +96,9 @@ COLD void engine_note_long_operation(engine *e, const operation *op, const step 
 #define TAKE(e, pool_name, type) ((type *)engine_take(e, &(e)->world.pool_name, sizeof(type)))
 static inline void *engine_take(engine *e, pool *records, size_t size) {
     void *record = pool_take(records);
-    return RARELY(!record) ? engine_carve(e, size) : record;
+    if (!RARELY(!record)) return record;
+    e->records_carved++;
+    return engine_carve(e, size);
 }
 
 static inline bool engine_has_stopped(const engine *e) {

@@ -1,0 +1,134 @@
+/* The search against itself with no merging of states, and against plain scripted runs. */
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario/scenario.h"
+#include "search/search.h"
+#include "support/random_scenario.h"
+
+/* Some scenarios have too many placements to try one by one, and are left out. */
+static bool within_reach(void *runs, const char *stage, uint64_t done, uint64_t total) {
+    (void)stage, (void)done, (void)total;
+    return ++*(unsigned *)runs < 30;
+}
+
+static bool search(const model *scenario, search_options options, search_results *results) {
+    unsigned reports = 0;
+    options.seed = scenario->seed;
+    options.progress = (retrysim_progress){within_reach, &reports};
+    assert_true(search_run(scenario, &options, results));
+    return results->stop == SEARCH_COMPLETE;
+}
+
+static void require_replays(const model *scenario, const search_results *found, const char *yaml) {
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        if (!(found->violated & BIT(i))) continue;
+        const counterexample *example = &found->counterexamples[i];
+        model scripted = *scenario;
+        scripted.faults = example->faults;
+        scripted.fault_count = example->fault_count;
+        run_results replay;
+        assert_true(engine_run(&scripted, &(engine_options){.seed = scenario->seed}, &replay));
+        REQUIRE(example->never_ends == (replay.stop != STOP_NONE));
+        REQUIRE(replay.violated & BIT(i) || (example->never_ends && i == RETRYSIM_ALWAYS_ANSWERS));
+        for (uint32_t j = 0; j < example->fault_count; j++) REQUIRE(replay.faults_fired[j] > 0);
+        run_results_free(&replay);
+    }
+}
+
+static void require_same(const model *scenario, const search_results *merged,
+                         const search_results *plain, const char *yaml) {
+    REQUIRE(merged->violated == plain->violated && merged->exercised == plain->exercised);
+    REQUIRE(merged->outcomes == plain->outcomes);
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        REQUIRE(merged->counterexamples[i].fault_count == plain->counterexamples[i].fault_count);
+    /* Without merging, an endless loop is only followed so far. */
+    if (merged->has_endless_run) return;
+    REQUIRE(merged->worst_elapsed == plain->worst_elapsed);
+    REQUIRE(!memcmp(merged->worst_requests, plain->worst_requests,
+                    scenario->service_count * sizeof(uint64_t)));
+    REQUIRE(!memcmp(merged->worst_standing, plain->worst_standing,
+                    scenario->effect_count * sizeof(uint64_t)));
+}
+
+static void compare_searches(unsigned flavour, uint32_t max_faults, uint64_t seeds) {
+    uint64_t compared = 0, merged_states = 0, plain_states = 0;
+    for (uint64_t seed = 0; seed < seeds; seed++) {
+        char *yaml =
+            random_scenario(seed * 8 + max_faults % 8, flavour | (seed % 4 ? 0 : WITH_CHANCE));
+        retrysim_scenario *loaded = load_yaml(yaml, NULL);
+        search_results merged, plain = {0};
+        if (search(&loaded->model, (search_options){.max_faults = max_faults}, &merged) &&
+            search(&loaded->model, (search_options){.max_faults = max_faults, .unpruned = true},
+                   &plain)) {
+            require_same(&loaded->model, &merged, &plain, yaml);
+            compared++;
+            merged_states += merged.states;
+            plain_states += plain.states;
+        }
+        require_replays(&loaded->model, &merged, yaml);
+        search_results_free(&merged);
+        search_results_free(&plain);
+        retrysim_scenario_free(loaded);
+        free(yaml);
+    }
+    assert_true(compared > seeds / 4);
+    assert_true(merged_states < plain_states);
+}
+
+static void merging_changes_nothing_at_two_faults(void **state) {
+    (void)state;
+    compare_searches(0, 2, property_seeds(150));
+}
+
+static void merging_changes_nothing_at_three_faults(void **state) {
+    (void)state;
+    compare_searches(0, 3, property_seeds(60));
+}
+
+static void merging_changes_nothing_with_no_bound(void **state) {
+    (void)state;
+    compare_searches(0, UNLIMITED, property_seeds(60));
+}
+
+static void merging_finds_the_same_endless_loops(void **state) {
+    (void)state;
+    compare_searches(WITH_UNLIMITED, 1, property_seeds(200) / 10);
+}
+
+static void random_runs_find_only_what_is_there(void **state) {
+    (void)state;
+    uint64_t missed = 0, violations = 0;
+    for (uint64_t seed = 0; seed < property_seeds(60); seed++) {
+        char *yaml = random_scenario(seed, 0);
+        retrysim_scenario *loaded = load_yaml(yaml, NULL);
+        search_results all, some;
+        bool is_whole = search(&loaded->model, (search_options){.max_faults = 2}, &all);
+        search(&loaded->model, (search_options){.max_faults = 2, .random_runs = 1000}, &some);
+        require_replays(&loaded->model, &some, yaml);
+        if (is_whole) {
+            REQUIRE(!(some.violated & ~all.violated) && !(some.outcomes & ~all.outcomes));
+            REQUIRE(some.worst_elapsed <= all.worst_elapsed);
+            violations += (uint64_t)__builtin_popcount(all.violated);
+            missed += (uint64_t)__builtin_popcount(all.violated & ~some.violated);
+        }
+        search_results_free(&all);
+        search_results_free(&some);
+        retrysim_scenario_free(loaded);
+        free(yaml);
+    }
+    assert_true(missed * 5 < violations);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(merging_changes_nothing_at_two_faults),
+        cmocka_unit_test(merging_changes_nothing_at_three_faults),
+        cmocka_unit_test(merging_changes_nothing_with_no_bound),
+        cmocka_unit_test(merging_finds_the_same_endless_loops),
+        cmocka_unit_test(random_runs_find_only_what_is_there),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
