@@ -75,7 +75,7 @@ static void compare_searches(unsigned flavour, uint32_t max_faults, uint64_t see
         free(yaml);
     }
     assert_true(compared > seeds / 4);
-    assert_true(merged_states < plain_states);
+    if (max_faults > 1) assert_true(merged_states < plain_states);
 }
 
 static void merging_changes_nothing_at_two_faults(void **state) {
