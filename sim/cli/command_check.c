@@ -1,0 +1,126 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "cli/command.h"
+
+enum { MEBIBYTE_BITS = 20, MOST_SEEDS = 1000000 };
+
+static bool read_max_faults(const invocation *call, uint32_t *bound) {
+    uint64_t count = RETRYSIM_ALL_FAULTS;
+    bool is_read = strcasecmp(option_text(call, "max-faults"), "all") == 0 ||
+                   option_number(call, "max-faults", 0, RETRYSIM_ALL_FAULTS - 1, &count);
+    *bound = (uint32_t)count;
+    return is_read;
+}
+
+static bool read_options(const invocation *call, retrysim_check_options *options, uint32_t *bound) {
+    uint64_t seeds = 0;
+    uint64_t mebibytes = 0;
+    if (option_given(call, "max-faults")) options->max_faults = bound;
+    bool is_read = (!options->max_faults || read_max_faults(call, bound)) &&
+                   option_number(call, "seeds", 1, MOST_SEEDS, &seeds) &&
+                   option_number(call, "random", 1, INT64_MAX, &options->random_runs) &&
+                   option_number(call, "max-states", 1, INT64_MAX, &options->max_states) &&
+                   option_number(call, "max-memory", 1, INT64_MAX >> MEBIBYTE_BITS, &mebibytes);
+    options->seed = call->seed;
+    options->seeds = (uint32_t)seeds;
+    options->max_memory_bytes = mebibytes << MEBIBYTE_BITS;
+    options->find_fixes = !option_given(call, "no-fixes");
+    return is_read;
+}
+
+/* Makes the folder and those above it, before the search, so that a mistake costs no time. */
+static bool make_folder(const char *folder) {
+    char *path = strdup(folder);
+    for (char *slash = path; slash && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        (void)mkdir(path, 0777); /* what goes wrong here shows below */
+        *slash = '/';
+    }
+    free(path);
+    struct stat found;
+    if (mkdir(folder, 0777) == 0) return true;
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    if (stat(folder, &found) == 0 && S_ISDIR(found.st_mode)) return true;
+    complain("cannot make the folder `%s`: %s", folder, strerror(cause));
+    return false;
+}
+
+static bool save_one(invocation *call, const char *folder, const char *invariant,
+                     const char *yaml) {
+    size_t size = strlen(folder) + strlen(invariant) + sizeof "/.yaml";
+    char *path = malloc(size);
+    if (!path) return succeeded(call, RETRYSIM_NO_MEMORY, NULL);
+    bool has_slash = folder[strlen(folder) - 1] == '/';
+    (void)snprintf(path, size, "%s%s%s.yaml", folder, has_slash ? "" : "/", invariant);
+    bool is_saved = write_bytes(call, path, yaml, strlen(yaml));
+    if (is_saved) remark("saved %s", path);
+    free(path);
+    return is_saved;
+}
+
+static bool save_all(invocation *call, const char *folder, const retrysim_report *report) {
+    bool is_saved = true;
+    for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
+        char path[128];
+        (void)snprintf(path, sizeof path, "counterexamples.%s.yaml", retrysim_invariant_name(i));
+        const char *yaml = retrysim_report_string(report, path);
+        if (yaml) is_saved &= save_one(call, folder, retrysim_invariant_name(i), yaml);
+    }
+    return is_saved;
+}
+
+static int check(invocation *call) {
+    retrysim_check_options options = {0};
+    uint32_t bound = 0;
+    if (!read_options(call, &options, &bound)) return call->failure;
+    retrysim_scenario *scenario = load_scenario(call, call->operands[0]);
+    const char *folder = option_text(call, "save");
+    if (!scenario || (folder && !make_folder(folder))) {
+        retrysim_scenario_free(scenario);
+        return call->failure;
+    }
+    options.progress = watch_progress();
+    retrysim_messages messages = {0};
+    retrysim_report *report = NULL;
+    retrysim_status status = retrysim_check(scenario, &options, &report, &messages);
+    retrysim_scenario_free(scenario);
+    bool is_saved = !report || !folder || save_all(call, folder, report);
+    int exit_status = finish_report(call, status, report, &messages);
+    return is_saved ? exit_status : call->failure;
+}
+
+static const command_option own_options[] = {
+    {"max-faults", "N", "place up to N faults, or `all` (default: the scenario's, or 2)"},
+    {"seeds", "N", "search under N seeds, where there is chance (default 5)"},
+    {"random", "N", "try N random placements in place of all"},
+    {"save", "DIR", "write each counterexample as DIR/INVARIANT.yaml"},
+    {"no-fixes", NULL, "do not look for a fix"},
+    {"max-states", "N", "stop a search at N states"},
+    {"max-memory", "MIB", "stop a search at this many mebibytes"},
+    {0},
+};
+
+const command command_check = {
+    .name = "check",
+    .operands = "FILE",
+    .summary = "Try every placement of faults, and find the smallest failure",
+    .about = "Sets the scenario's faults and workload aside, runs one operation, and tries\n"
+             "every way of losing, delaying and crashing its requests. For each invariant\n"
+             "that is violated it shows the fewest faults that do it, and then the fewest\n"
+             "changes of settings that pass the same check.",
+    .examples = "retrysim check checkout.yaml\n"
+                "retrysim check checkout.yaml --max-faults 3 --save regressions\n"
+                "retrysim check big.yaml --max-faults 6 --random 100000\n",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared = TAKES_SCENARIO,
+    .formats = FORMAT(TEXT) | FORMAT(JSON) | FORMAT(MARKDOWN) | FORMAT(HTML) | FORMAT(MERMAID) |
+               FORMAT(PERFETTO),
+    .options = own_options,
+    .run = check,
+};
