@@ -133,7 +133,7 @@ static void search_steps(step_search *search, doc_node *list, unsigned depth, bo
     walk *at = search->at;
     arena *scratch = at->job->scratch, *memory = at->job->memory;
     is_within = is_within || list == search->within;
-    for (uint32_t i = 0; i < doc_count(list); i++) {
+    for (uint32_t i = 0; list && i < list->count; i++) {
         doc_node *item = list->items[i];
         const char *name = name_step(&search->memory, &search->taken, item);
         if (name && is_within) {
