@@ -51,6 +51,7 @@ static void read_formats(importer *in, const doc_node *spring, const doc_node *o
     import_gateway(in, others);
     import_resilience4j(in, spring);
     in->scope = &in->general;
+    kubernetes_note_misspelt(in, others);
     notes_sweep(in, others);
     notes_sweep(in, spring);
 }

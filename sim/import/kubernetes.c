@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "document/words.h"
 #include "import/config.h"
+#include "import/notes.h"
 
 void kubernetes_unpack(arena *memory, const doc_node *documents, doc_node *objects) {
     for (uint32_t i = 0; i < doc_count(documents); i++) {
@@ -21,6 +23,21 @@ bool kubernetes_is(const doc_node *document, const char *kind, const char *group
     const char *its_kind = doc_string(doc_get_word(document, "kind"));
     const char *version = doc_string(doc_get_word(document, "apiVersion"));
     return its_kind && strcmp(its_kind, kind) == 0 && (!version || strstr(version, group));
+}
+
+void kubernetes_note_misspelt(importer *in, const doc_node *objects) {
+    static const char *const kinds[] = {"VirtualService", "DestinationRule", "HTTPRoute",
+                                        "GRPCRoute"};
+    for (uint32_t i = 0; i < doc_count(objects); i++) {
+        const doc_node *kind = doc_get_word(objects->items[i], "kind");
+        nearest_word near = {.typed = doc_string(kind)};
+        for (size_t j = 0; near.typed && j < sizeof kinds / sizeof kinds[0]; j++)
+            nearest_offer(&near, kinds[j]);
+        if (near.best && near.distance <= 1 && strcmp(near.best, near.typed) != 0)
+            note_about(in, kind,
+                       importer_format(in, "is not a kind that Kubernetes knows%s",
+                                       nearest_suggestion(&near).text));
+    }
 }
 
 kubernetes_object kubernetes_read(importer *in, const doc_node *document) {

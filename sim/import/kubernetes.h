@@ -17,6 +17,9 @@ void kubernetes_unpack(arena *memory, const doc_node *documents, doc_node *objec
 /* Whether the document is of this kind, with `group` somewhere in its `apiVersion`. */
 bool kubernetes_is(const doc_node *document, const char *kind, const char *group);
 
+/* Notes each object whose kind is a slip away from one that is imported. */
+void kubernetes_note_misspelt(importer *in, const doc_node *objects);
+
 kubernetes_object kubernetes_read(importer *in, const doc_node *document);
 
 /* Keeps `value` under a name in a namespace, unless something is there already: then false. */

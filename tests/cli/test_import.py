@@ -70,6 +70,7 @@ class Command(ImportTest):
         self.write("out.yaml", "kept")
         for text, words in [("", "nothing to import"), ("services: {}", "nothing to import"),
                             ("timeout: {{ .Values.timeout }}", "template"),
+                            (SHOP.replace("VirtualS", "virtuals"), "did you mean `VirtualService`"),
                             (SHOP.replace("2s", "2"), "stdin:11:14")]:
             self.assertIn(words, self.refusal("import", "-", "-o", "out.yaml", stdin=text))
         self.refusal("import", "missing.yaml", "-o", "out.yaml")
