@@ -33,9 +33,12 @@ static int run_import(invocation *call) {
     job.options.route = option_text(call, "route");
     job.options.json = call->style.format == RETRYSIM_FORMAT_JSON;
     job.messages = &messages;
-    bool is_done = succeeded(call, job.inputs ? RETRYSIM_OK : RETRYSIM_NO_MEMORY, NULL) &&
-                   read_inputs(call, &job) &&
-                   write_output(call, call->output_path, write_import, &job);
+    if (!job.inputs) {
+        succeeded(call, RETRYSIM_NO_MEMORY, NULL);
+        return call->failure;
+    }
+    bool is_done =
+        read_inputs(call, &job) && write_output(call, call->output_path, write_import, &job);
     succeeded(call, RETRYSIM_OK, &messages);
     for (size_t i = 0; i < job.count; i++) free((void *)job.inputs[i].text);
     free(job.inputs);

@@ -31,8 +31,8 @@ void kubernetes_note_misspelt(importer *in, const doc_node *objects) {
     for (uint32_t i = 0; i < doc_count(objects); i++) {
         const doc_node *kind = doc_get_word(objects->items[i], "kind");
         nearest_word near = {.typed = doc_string(kind)};
-        for (size_t j = 0; near.typed && j < sizeof kinds / sizeof kinds[0]; j++)
-            nearest_offer(&near, kinds[j]);
+        if (!near.typed) continue;
+        for (size_t j = 0; j < sizeof kinds / sizeof kinds[0]; j++) nearest_offer(&near, kinds[j]);
         if (near.best && near.distance <= 1 && strcmp(near.best, near.typed) != 0)
             note_about(in, kind,
                        importer_format(in, "is not a kind that Kubernetes knows%s",

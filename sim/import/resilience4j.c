@@ -102,7 +102,8 @@ static void read_backoff(const decorated_call *call) {
     const char *spread_lacks = !is_random ? "without `enableRandomizedWait`"
                                : grows    ? missing
                                           : NULL;
-    if (!spread_lacks && !config_key(layers.blocks[0]->settings, "randomizedWaitFactor"))
+    if (!spread_lacks && layers.count &&
+        !config_key(layers.blocks[0]->settings, "randomizedWaitFactor"))
         spread_lacks = "where it is inherited by a block with its own `waitDuration`";
     const doc_node *with_spread = holder_if(in, &layers, "randomizedWaitFactor", spread_lacks);
     if (!missing && is_random && !with_spread) missing = "without `randomizedWaitFactor`";
