@@ -52,6 +52,11 @@ function attemptEndCaption({ result, duration_ms: ms }) {
   return { text: `${inWords(result)} after ${formatDuration(ms)}`, style: 'trouble' };
 }
 
+/** @param {TimelineEvent} event @returns {Caption} */
+function keyCaption({ key, reason }) {
+  return { text: `key k${key}: ${reason === 'replayed' ? 'stored reply' : reason}`, style: 'effect' };
+}
+
 /** @type {Record<string, ((event: TimelineEvent) => Caption | null) | undefined>} */
 const EVENT_CAPTIONS = {
   operation_started: () => null,
@@ -60,7 +65,11 @@ const EVENT_CAPTIONS = {
   operation_confirmed: ({ outcome }) => pillCaption(`confirms ${outcome}`, toneOf(outcome)),
   call_started: budgetCaption,
   handler_started: budgetCaption,
-  attempt_ended: attemptEndCaption,
+  call_ended: ({ happened, outcome, reason }) => (happened ? { text: `call ends ${outcome}: ${inWords(reason)}`, style: 'plain' } : null),
+attempt_ended: attemptEndCaption,
+request_queued: () => ({ text: 'queued', style: 'plain' }),
+key_met: keyCaption,
+lookup_answered: keyCaption,
   work_started: (event) => stretchCaption('works', event, 'plain'),
   wait_started: (event) => stretchCaption('waits', event, 'plain'),
   handler_stalled: (event) => stretchCaption('stalls', event, 'trouble'),

@@ -7,7 +7,7 @@ import { linearScale, logScale } from './scale.js';
  * @typedef {{ format: (value: number) => string, name?: string, log?: boolean, tight?: boolean }}
  *   Axis
  */
-/** @typedef {{ name: string, values: (number | null)[] }} Line */
+/** @typedef {{ name: string, values: (number | null)[], filled?: boolean }} Line */
 /** @typedef {{ from: number, to: number, name: string }} Band a stretch of x to shade */
 /**
  * @typedef {{ title: string, xs: number[], lines: Line[], x: Axis, y: Axis, bands?: Band[] }}
@@ -136,10 +136,10 @@ export function lineChart(chart) {
   const legend = html('p', { class: 'legend' }, lineLegend(chart, -1));
   const ys = chart.lines.flatMap((line) => line.values).filter((value) => value != null);
   const plot = drawToFit(html('div', { class: 'plot' }), (width) => {
-    const frame = plotFrame(width, 230, chart.x, chart.xs, chart.y, [0, ...ys]);
+    const frame = plotFrame(width, 230, chart.x, [0, ...chart.xs], chart.y, [0, ...ys]);
     const cursor = svg('line', { class: 'cursor', y1: frame.top, y2: frame.bottom, opacity: 0 });
     const paths = chart.lines.map((line, i) =>
-      svg('path', { class: `line series${i}`, d: linePath(chart.xs, line, frame) }),
+      svg('path', { class: `line series${i}${line.filled ? ' filled' : ''}`, d: linePath(chart.xs, line, frame) }),
     );
     const bands = shadeBands(chart.bands ?? [], frame);
     const label = { role: 'img', 'aria-label': chart.title };

@@ -3,7 +3,7 @@ import { messageCaption } from './captions.js';
 import { configure, drawing, pointList, svg } from './dom.js';
 import { formatDuration, shortened, textWidth } from './format.js';
 import { assignLanes, layOutColumns, layOutRows, yOfTime } from './layout.js';
-import { isOpenAt } from './scene.js';
+import { isOpenAt, isOverrun } from './scene.js';
 
 /** @typedef {import('./scene.js').Message} Message */
 /** @typedef {import('./scene.js').Bar} Bar */
@@ -66,32 +66,34 @@ function barPiece(x, top, bottom, style) {
   });
 }
 
-/**
- * Stripes over a piece of a bar.
- * @param {number} x
- * @param {number} top
- * @param {number} bottom
- */
+/** @param {number} x @param {number} top @param {number} bottom */
 function stripes(x, top, bottom) {
   const length = Math.max(0, Math.floor((bottom - top) / 7));
   const strokes = Array.from({ length }, (_, i) => `M${x},${top + 7 * i + 7}l${BAR_WIDTH},-7`);
-  return [
-    barPiece(x, top, bottom, 'unwanted'),
-    svg('path', { d: strokes.join(''), class: 'stripes' }),
-  ];
+  return svg('path', { d: strokes.join(''), class: 'stripes' });
+}
+
+/** @param {Plan} plan @param {string | undefined} service @param {Bar | undefined} bar */
+function middleOfBar(plan, service, bar) {
+  return plan.xOf(service) + ((bar && plan.barLanes.get(bar)) ?? 0) * BAR_SHIFT;
 }
 
 /** @param {Plan} plan @param {Bar} bar */
 function drawBar(plan, bar) {
-  const x = plan.xOf(bar.service) - BAR_WIDTH / 2 + (plan.barLanes.get(bar) ?? 0) * BAR_SHIFT;
+  const x = middleOfBar(plan, bar.service, bar) - BAR_WIDTH / 2;
   const [top, bottom] = [plan.ys[bar.from], yOfEnd(plan, bar.to)];
+  const left = bar.unwantedFrom == null ? bottom : plan.ys[bar.unwantedFrom];
+  /** @param {number} from @param {number} to @param {string} style */
+  const split = (from, to, style) => [
+    from < left && barPiece(x, from, Math.min(to, left), style),
+    to > left && barPiece(x, Math.max(from, left), to, `${style} unwanted`),
+  ];
   const stretches = bar.stretches.map((index) => {
     const { kind, time_ms: start, duration_ms: ms } = plan.events[index];
     const end = Math.min(bottom, yOfTime(plan.instants, start + (ms ?? Infinity)));
-    return barPiece(x, plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
+    return split(plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
   });
-  const unwanted = bar.unwantedFrom != null && stripes(x, plan.ys[bar.unwantedFrom], bottom);
-  return svg('g', {}, barPiece(x, top, bottom, 'handler'), stretches, unwanted);
+  return svg('g', {}, split(top, bottom, 'handler'), stretches, left < bottom && stripes(x, left, bottom));
 }
 
 /**
@@ -113,7 +115,7 @@ function drawBudget(plan, budget) {
     edge.push([x, Math.max(top, instant.top)], [x, Math.min(bottom, instant.bottom)]);
   }
   const foot = empty <= bottom ? empty : (edge.at(-1)?.[1] ?? top);
-  const endMs = plan.events.at(budget.to ?? -1)?.time_ms ?? 0;
+  
   const box = { x: right - WEDGE_WIDTH, y: top, width: WEDGE_WIDTH, height: bottom - top };
   return svg(
     'g',
@@ -121,7 +123,7 @@ function drawBudget(plan, budget) {
     svg('title', {}, `${budget.name}: ${formatDuration(budget.totalMs)}`),
     svg('rect', { ...box, class: 'spent' }),
     svg('polygon', { points: pointList([[right, top], ...edge, [right, foot]]), class: 'budget' }),
-    endMs > deadline + 1e-7 &&
+    isOverrun(plan.events, budget) &&
       svg('path', { d: `M${right - 2},${empty}V${bottom}`, class: 'overrun' }),
   );
 }
@@ -135,8 +137,7 @@ function drawBudget(plan, budget) {
  */
 function dockOf(plan, { exchange }, service, onRight) {
   const bar = [exchange.bar, exchange.parent?.bar].find((own) => own?.service === service);
-  const lane = (bar && plan.barLanes.get(bar)) ?? 0;
-  return plan.xOf(service) + lane * BAR_SHIFT + (onRight ? 1 : -1) * (BAR_WIDTH / 2 + 1);
+  return middleOfBar(plan, service, bar) + (onRight ? 1 : -1) * (BAR_WIDTH / 2 + 1);
 }
 
 /** @param {Plan} plan @param {Message} message */
@@ -222,7 +223,7 @@ function drawCaption(plan, caption, index) {
     'g',
     { class: `caption ${caption.style}`, 'data-event': index },
     happened && svg('title', {}, happened),
-    !caption.hangs && svg('path', { d: `M${plan.xOf(service)},${y}${mark}` }),
+    !caption.hangs && svg('path', { d: `M${middleOfBar(plan, service, plan.barOfEvent[index])},${y}${mark}` }),
     caption.pill && svg('rect', { x, y: y - 12, width, height: 24, rx: 12 }),
     svg('text', { ...words, y: y + 4.5, class: caption.pill ? 'strong' : 'halo' }, text),
   );
@@ -318,7 +319,7 @@ export function diagramKey({ events, messages, bars, budgets }) {
     [true, barPiece(3, 1, 17, 'handler'), 'waiting'],
     [has('work_started'), barPiece(3, 1, 17, 'work'), 'working'],
     [has('handler_stalled'), barPiece(3, 1, 17, 'stall'), 'stalled'],
-    [bars.some((bar) => bar.unwantedFrom != null), stripes(3, 2, 16), 'its caller has left'],
+    [bars.some((bar) => bar.unwantedFrom != null), [barPiece(3, 1, 17, 'work unwanted'), stripes(3, 2, 16)], 'its caller has left'],
     [
       has('committed'),
       svg('g', { class: 'caption effect' }, shape('M9,1l8,8l-8,8l-8,-8z', '')),
@@ -326,6 +327,8 @@ export function diagramKey({ events, messages, bars, budgets }) {
     ],
     [messages.some((message) => message.lost), shape('M4,4l10,10m0,-10l-10,10', 'cross'), 'lost'],
     [budgets.length > 0, shape('M2,1h14v16z', 'budget'), 'budget left'],
+[budgets.some((budget) => isOverrun(events, budget)), shape('M9,1v16', 'overrun'), 'over budget'],
+[events.some((event) => event.attempt && event.limit_ms != null), svg('text', { x: 5, y: 14 }, '≤'), 'time allowed'],
   ];
   return entries
     .filter(([shown]) => shown)

@@ -75,7 +75,8 @@ export function pixelsPerUnit() {
  * @param {Children} children
  */
 export function drawing(width, height, attributes, ...children) {
-  const style = `width:${width / 16}rem;height:${height / 16}rem`;
+  const size = (/** @type {number} */ units) => `calc(${units / 16}rem * var(--zoom, 1))`;
+const style = `width:${size(width)};height:${size(height)}`;
   return svg('svg', { viewBox: `0 0 ${width} ${height}`, style, ...attributes }, children);
 }
 

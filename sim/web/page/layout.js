@@ -8,7 +8,7 @@ import { extent } from './scale.js';
 /** @typedef {{ ms: number, top: number, bottom: number }} Instant the rows that share one time */
 
 /** How far a row reaches above and below its event. */
-const ROW_ROOM = { message: [23, 8], pill: [15, 15], text: [11, 11], hanging: [-8, 22] };
+const ROW_ROOM = { message: [23, 8], pill: [15, 15], text: [11, 11], hanging: [-4, 22] };
 const EVEN_HEIGHT = 720;
 
 /** @param {Caption} caption */
@@ -44,7 +44,7 @@ export function layOutRows({ events, messages }, even) {
   );
   /** @type {Instant[]} */
   const instants = [];
-  let [y, taken] = [16, 0];
+  let [y, taken] = [16, 6];
   const ys = events.map(({ time_ms: ms }, i) => {
     const previous = instants.at(-1);
     const isLater = !previous || ms > previous.ms;

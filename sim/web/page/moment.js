@@ -35,13 +35,13 @@ function hiddenFacts({ messages, bars }, index) {
 /** @param {import('./scene.js').Budget} budget @param {number} nowMs */
 function budgetGauge({ name, startMs, totalMs }, nowMs) {
   const left = Number((startMs + totalMs - nowMs).toFixed(6));
-  const words = left < 0 ? `${formatDuration(-left)} over` : `${formatDuration(left)} left`;
+  const words = left < 0 ? `${formatDuration(-left)} over its` : `${formatDuration(left)} left of`;
   const share = totalMs > 0 ? Math.max(0, left / totalMs) : 0;
   return html(
     'li',
     { class: left < 0 ? 'over' : null },
     html('span', {}, name),
-    html('b', {}, `${words} of ${formatDuration(totalMs)}`),
+    html('b', {}, `${words} ${formatDuration(totalMs)}`),
     html('i', { style: `--share:${share * 100}%` }),
   );
 }

@@ -41,6 +41,11 @@ export function section(title, ...children) {
   return html('section', {}, html('h2', {}, title), children);
 }
 
+/** A sentence of a report, in which settings stand between backticks. @param {string} text */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? html('code', {}, part) : part));
+}
+
 /** @param {Child[]} children */
 export function aside(...children) {
   return html('p', { class: 'aside' }, children);

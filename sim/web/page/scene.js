@@ -47,7 +47,7 @@
  *   number }} Budget
  */
 /**
- * @typedef {{ events: TimelineEvent[], messages: Message[], bars: Bar[], budgets: Budget[] }} Scene
+ * @typedef {{ events: TimelineEvent[], messages: Message[], bars: Bar[], budgets: Budget[], barOfEvent: (Bar | undefined)[] }} Scene
  */
 /**
  * @typedef {Scene & { exchanges: Map<number, Exchange>, open: Map<string, Budget>, sent:
@@ -136,6 +136,7 @@ function readReply(draft, event, index, exchange) {
   // A refusal turns a request back, so the request never arrives.
   if (exchange.request && exchange.request.to == null) exchange.request.to = index;
   sendMessage(draft, 'reply', index, exchange);
+if (exchange.bar?.to != null) exchange.bar.to = index;
   if (event.kind === 'reply_lost') settleMessage(exchange.reply, { to: index, lost: true });
 }
 
@@ -217,13 +218,13 @@ function markUnwanted(bar) {
 /** @param {Timeline} timeline @returns {Scene} */
 export function sceneOf({ events }) {
   /** @type {Draft} */
-  const draft = {
-    ...{ events, messages: [], bars: [], budgets: [] },
-    ...{ exchanges: new Map(), open: new Map(), sent: new Map() },
-  };
-  events.forEach((event, index) =>
-    EVENT_READERS[event.kind]?.(draft, event, index, exchangeOf(draft, event.request)),
-  );
+  const draft = { events, messages: [], bars: [], budgets: [], barOfEvent: [], exchanges: new Map(), open: new Map(), sent: new Map() };
+  events.forEach((event, index) => {
+    const exchange = exchangeOf(draft, event.request);
+    EVENT_READERS[event.kind]?.(draft, event, index, exchange);
+    const bars = [exchange.bar, exchangeOf(draft, event.parent).bar];
+    draft.barOfEvent.push(bars.find((bar) => bar?.service === event.service));
+  });
   draft.bars.forEach(markUnwanted);
   return draft;
 }
@@ -235,4 +236,10 @@ export function sceneOf({ events }) {
  */
 export function isOpenAt(span, index) {
   return span.from <= index && index < (span.to ?? Infinity);
+}
+
+/** @param {TimelineEvent[]} events @param {Budget} budget */
+export function isOverrun(events, { to, startMs, totalMs }) {
+  // Sums of milliseconds are not exact, so this allows a tenth of a nanosecond.
+  return events[to ?? events.length - 1].time_ms > startMs + totalMs + 1e-7;
 }

@@ -20,6 +20,7 @@ class Stepper {
   veil = svg('rect', { x: 0, class: 'veil' });
   cursor = svg('path', { class: 'now' });
   room = 0;
+zoom = 1;
   /** @type {import('./diagram.js').Plan | null} */
   plan = null;
 
@@ -46,7 +47,11 @@ class Stepper {
   /** @param {number} room */
   draw(room) {
     this.room = room;
-    this.plan = planDiagram(this.scene, this.timeline.services, room, this.even.checked);
+    const { services } = this.timeline;
+// Room to spare makes the whole drawing larger, which helps on a projector.
+this.zoom = Math.max(1, Math.min(1.2, room / (120 + 230 * services.length)));
+this.stage.style.setProperty('--zoom', String(this.zoom));
+this.plan = planDiagram(this.scene, services, Math.floor(room / this.zoom), this.even.checked);
     const body = drawBody(this.plan, this.act);
     body.append(this.veil, this.cursor);
     fill(this.stage, drawHeads(this.plan), html('div', {}, drawAxis(this.plan), body));
@@ -71,10 +76,11 @@ class Stepper {
     this.show();
     if (!this.plan) return;
     const index = this.stops[this.step];
-    this.stage.scrollTo({
-      top: this.plan.ys[index] * pixelsPerUnit() - this.stage.clientHeight / 2,
+    const scale = pixelsPerUnit() * this.zoom;
+this.stage.scrollTo({
+      top: this.plan.ys[index] * scale - this.stage.clientHeight / 2,
       left:
-        this.plan.xOf(this.scene.events[index].service) * pixelsPerUnit() -
+        this.plan.xOf(this.scene.events[index].service) * scale -
         this.stage.clientWidth / 3,
     });
   }

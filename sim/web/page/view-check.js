@@ -8,13 +8,12 @@ import {
   callout,
   folded,
   listing,
-  masthead,
-  section,
+  masthead, prose, section,
   tiles,
   toneOf,
 } from './parts.js';
 import { expectationSection, invariantSection, titleOf } from './verdict.js';
-import { storyCallouts, timelineView } from './view-timeline.js';
+import { timelineView } from './view-timeline.js';
 
 /** @typedef {import('../report').CheckReport} CheckReport */
 /** @typedef {import('./dom.js').Child} Child */
@@ -112,14 +111,14 @@ function counterexampleSection(invariant, { placements, smallest, yaml, run }, {
       placements.map((placement) => html('li', {}, placement)),
     ),
     !smallest && aside('Fewer faults may be enough.'),
-    storyCallouts(stories),
+    
     open &&
       html(
         'p',
         {},
         button('Open this in the editor', () => open(yaml)),
       ),
-    run?.timeline && timelineView(run.timeline),
+    run?.timeline && timelineView({ ...run.timeline, stories }),
     folded('As a scenario that replays it', () => listing(yaml)),
   );
 }
@@ -134,7 +133,7 @@ function fixSection(fix, { apply }) {
       html(
         'ul',
         {},
-        fix.remedies.map(({ about }) => html('li', {}, about)),
+        fix.remedies.map(({ about }) => html('li', {}, prose(about))),
       ),
       fix.remaining.length > 0 && html('p', {}, `It still breaks ${fix.remaining.join(', ')}.`),
       listing(fix.variant),

@@ -1,7 +1,7 @@
 // The report of `explain`: worst cases and findings.
 import { html } from './dom.js';
 import { counted, formatDuration, formatNumber } from './format.js';
-import { aside, badge, callout, masthead, section, table } from './parts.js';
+import { aside, badge, callout, masthead, prose, section, table } from './parts.js';
 import { extent } from './scale.js';
 import { titleOf } from './verdict.js';
 
@@ -68,8 +68,7 @@ export function explainView(report) {
     findings.map(({ kind, message, advice, path, line }) =>
       callout(
         'doubt',
-        message,
-        html('p', {}, advice),
+        prose(message), html('p', {}, prose(advice)),
         aside(html('code', {}, kind), ` at ${path}`, line > 0 && `, line ${line}`),
       ),
     ),

@@ -9,6 +9,8 @@ import { badge, section, table, tiles, toneOf } from './parts.js';
 
 const ROUND_DURATION = { format: (/** @type {number | null} */ ms) => formatDuration(ms, 3) };
 
+const LATENCY_AXIS = { ...ROUND_DURATION, log: true };
+
 /** @param {LoadReport} report */
 function loadTiles({ operations, success_rate: rate, latency_ms: latency, recovery }) {
   /** @type {[Child, Child][]} */
@@ -30,7 +32,7 @@ function loadTiles({ operations, success_rate: rate, latency_ms: latency, recove
 /** @param {LoadReport} report */
 function seriesCharts({ series, fault_periods: periods }) {
   const common = {
-    xs: series.offered.map((_, i) => i * series.step_ms),
+    xs: series.offered.map((_, i) => (i + 0.5) * series.step_ms),
     x: { format: formatDuration, tight: true },
     y: { format: formatNumber },
     bands: periods.map(({ kind, at, start_ms: from, end_ms: to }) => ({
@@ -56,45 +58,52 @@ function seriesCharts({ series, fault_periods: periods }) {
   ];
 }
 
+/** @param {import('../report').Bins} bins */
+function countIn(bins) {
+  return bins.reduce((sum, [, , count]) => sum + count, 0);
+}
+
+/** A logarithmic axis has no place for a latency of 0, though it counts in the shares. @param {string} name @param {import('../report').Bins} bins */
+function latencyHistogram(name, bins) {
+  const total = countIn(bins);
+  const timed = bins.filter(([from]) => from > 0);
+  const values = timed.flatMap(([, , count]) => [0, count / total, count / total, 0]);
+  return (
+    timed.length > 0 &&
+    lineChart({
+      title: `Latency of ${name}`,
+      xs: timed.flatMap(([from, to]) => [from, from, to, to]),
+      x: LATENCY_AXIS,
+      y: { format: formatShare },
+      lines: [{ name: `share of ${name}`, values, filled: true }],
+    })
+  );
+}
+
 /** @param {LoadReport['latency_bins']} bins */
-function latencyCharts({ all, success }) {
-  const total = all.reduce((sum, [, , count]) => sum + count, 0);
-  const timed = all.filter(([from]) => from > 0);
-  if (timed.length === 0) return null;
-  // Empty bins are left out, so a line needs points of its own on each side of a gap.
-  const xs = timed.flatMap(([from, to]) => [from, from, to, to]);
-  const steps = (/** @type {import('../report').Bins} */ some) => {
-    const shares = new Map(some.map(([from, , count]) => [from, count / total]));
-    return timed.flatMap(([from, to], i) => {
-      const share = shares.get(from) ?? 0;
-      const joins = (/** @type {number} */ a, /** @type {number} */ b) =>
-        Math.abs(a - b) < 0.01 * a;
-      return [
-        joins(from, timed[i - 1]?.[1]) ? share : 0,
-        share,
-        share,
-        joins(to, timed[i + 1]?.[0]) ? share : 0,
-      ];
-    });
-  };
-  let slower = timed.reduce((sum, [, , count]) => sum + count, 0);
-  const tail = timed.map(([, , count]) => ((slower -= count) + count) / total);
-  const x = { ...ROUND_DURATION, log: true };
-  return [
+function latencyTail({ all, success }) {
+  const xs = all.map(([from]) => from).filter((from) => from > 0);
+  const tailOf = (/** @type {import('../report').Bins} */ bins) =>
+    xs.map((x) => countIn(bins.filter(([from]) => from >= x)) / countIn(bins) || null);
+  return (
+    xs.length > 1 &&
     lineChart({
-      title: 'Share of answers at each latency',
-      ...{ xs, x, y: { format: formatShare } },
+      title: 'The tail: how many were at least this slow',
+      xs,
+      x: LATENCY_AXIS,
+      y: { format: formatShare, log: true },
       lines: [
-        { name: 'successes', values: steps(success) },
-        { name: 'all answers', values: steps(all) },
+        { name: 'successes', values: tailOf(success) },
+        { name: 'all answers', values: tailOf(all) },
       ],
-    }),
-    lineChart({
-      title: 'The tail: share of answers at least this slow',
-      ...{ xs: timed.map(([from]) => from), x, y: { format: formatShare, log: true } },
-      lines: [{ name: 'all answers', values: tail }],
-    }),
-  ];
+    })
+  );
+}
+
+/** @param {LoadReport['latency_bins']} bins */
+function latencyCharts(bins) {
+  const histogram = latencyHistogram('successes', bins.success) || latencyHistogram('answers', bins.all);
+  return histogram && [histogram, latencyTail(bins)];
 }
 
 /** @param {LoadReport} report */

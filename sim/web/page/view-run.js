@@ -1,9 +1,9 @@
 // The report of a run.
 import { counted, formatDuration, formatNumber, inWords } from './format.js';
-import { aside, badge, callout, masthead, section, tiles, toneOf } from './parts.js';
+import { aside, badge, callout, masthead, prose, section, tiles, toneOf } from './parts.js';
 import { expectationSection, invariantSection, titleOf } from './verdict.js';
 import { loadView } from './view-load.js';
-import { storyCallouts, timelineView } from './view-timeline.js';
+import { timelineView } from './view-timeline.js';
 
 /** @typedef {import('../report').RunReport} RunReport */
 /** @typedef {import('./dom.js').Child} Child */
@@ -44,7 +44,7 @@ function operationTiles({ outcome, elapsed_ms: elapsed, confirmed, effects }) {
 function runWarnings({ stopped, faults }) {
   const idle = faults.filter(({ fired, required }) => required && fired === 0);
   return [
-    stopped && callout('doubt', 'The run stopped at a limit', aside(stopped.message)),
+    stopped && callout('doubt', 'The run stopped at a limit', aside(prose(stopped.message))),
     idle.map(({ kind, at }) =>
       callout(
         'doubt',
@@ -58,12 +58,12 @@ function runWarnings({ stopped, faults }) {
 /** @param {RunReport} report @param {import('./diagram.js').MessageAction} [act] */
 function runBody(report, act) {
   const { timeline, series } = report;
-  const stories = timeline && storyCallouts(timeline.stories);
-  if (!series) return [operationTiles(report), timeline && timelineView(timeline, act), stories];
+  
+  if (!series) return [operationTiles(report), timeline && timelineView(timeline, act)];
   return [
     loadView(/** @type {import('../report').LoadReport} */ (report)),
     timeline &&
-      section(`Operation ${formatNumber(timeline.operation)}`, stories, timelineView(timeline)),
+      section(`Operation ${formatNumber(timeline.operation)}`, timelineView(timeline)),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The report of `test`: each case that did not pass and why, then those that did.
 import { html } from './dom.js';
 import { formatNumber, inWords } from './format.js';
-import { aside, badge, callout, masthead, section, table } from './parts.js';
+import { aside, badge, callout, masthead, prose, section, table } from './parts.js';
 import { missedTable } from './verdict.js';
 
 /** @typedef {import('../report').TestCase} TestCase */
@@ -44,9 +44,8 @@ function failureCallout(entry) {
       html('code', {}, invariant),
       ' ',
       placements && `Found by check: ${placements.join(' ')} `,
-      story,
-    ),
-    aside(`The usual fix: ${fix}`),
+      prose(story)),
+aside('The usual fix: ', prose(fix)),
   ]);
   return callout(
     status === 'stopped' ? 'doubt' : 'bad',
@@ -54,7 +53,7 @@ function failureCallout(entry) {
     seeds > 1 &&
       Boolean(failed) &&
       aside(`Under ${failed} of ${seeds} seeds, the first of them ${seed}.`),
-    message && html('p', {}, message),
+    message && html('p', {}, prose(message)),
     misses && missedTable(misses),
     faults.map(
       ({ kind, at, fired, required }) =>

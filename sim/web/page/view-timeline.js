@@ -1,19 +1,19 @@
 // One operation: its diagram, the stories of what it violated, and its phases.
 import { html } from './dom.js';
 import { counted, formatDuration, inWords } from './format.js';
-import { aside, badge, callout, folded, table, toneOf } from './parts.js';
+import { aside, badge, callout, folded, prose, table, toneOf } from './parts.js';
 import { stepper } from './stepper.js';
 
 /** @typedef {import('../report').Timeline} Timeline */
 
 /** @param {Timeline['stories']} stories */
-export function storyCallouts(stories) {
+function storyCallouts(stories) {
   return stories.map(({ invariant, title, story, fix }) =>
     callout(
       'bad',
       [title, ' ', html('code', {}, invariant)],
-      html('p', {}, story),
-      fix && html('p', {}, html('b', {}, 'The usual fix: '), fix),
+      html('p', {}, prose(story)),
+      fix && html('p', {}, html('b', {}, 'The usual fix: '), prose(fix)),
     ),
   );
 }
@@ -53,7 +53,8 @@ export function timelineView(timeline, act) {
   return [
     events.length > 0 && stepper(timeline, act),
     omitted > 0 && aside(`The diagram leaves out ${counted(omitted, 'later event')}.`),
-    folded('Each phase and its budget', () => table(heads, phases.map(phaseRow))),
+    storyCallouts(timeline.stories),
+folded('Each phase and its budget', () => table(heads, phases.map(phaseRow))),
     folded('The timeline as a table', () => eventTable(timeline)),
   ];
 }
