@@ -12,7 +12,8 @@ export interface TimelineEvent {
   attempt?: number;
   lookup?: boolean;
   service?: string;
-  peer?: string;
+  endpoint?: string;
+peer?: string;
   result?: string;
   outcome?: string;
   status?: number;

@@ -86,8 +86,9 @@ export function captionOf(event) {
   return (EVENT_CAPTIONS[event.kind] ?? sentenceCaption)(event);
 }
 
-/** @param {import('./scene.js').Message} message @param {TimelineEvent} sent */
-export function messageCaption({ kind, exchange, ignored }, sent) {
+/** @param {import('./scene.js').Message} message @param {TimelineEvent[]} events */
+export function messageCaption({ kind, from, to = -1, exchange, ignored }, events) {
+const sent = events[from];
   if (kind === 'cancel') return 'cancel';
   if (kind === 'reply') {
     const result = [inWords(sent.result), sent.status].filter(Boolean).join(' ');
@@ -95,7 +96,8 @@ export function messageCaption({ kind, exchange, ignored }, sent) {
   }
   const faults = exchange.faults.filter(({ label }) => !FAULTS_THAT_SHOW.includes(label ?? ''));
   return [
-    exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
+    events[to]?.endpoint,
+exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
     sent.key && `key k${sent.key}`,
     sent.limit_ms != null && `≤ ${formatDuration(sent.limit_ms)}`,
     ...faults.map(({ label }) => `fault: ${inWords(label)}`),

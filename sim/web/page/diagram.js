@@ -13,7 +13,7 @@ import { isOpenAt, isOverrun } from './scene.js';
 
 const AXIS_WIDTH = 68;
 const BAR_WIDTH = 12;
-const BAR_SHIFT = 8;
+const BAR_SHIFT = 13;
 const WEDGE_WIDTH = 18;
 const CAPTION_SIZE = 13;
 
@@ -29,7 +29,7 @@ export function planDiagram(scene, services, room, even) {
     ...layOutRows(scene, even),
     ...layOutColumns(services, room - AXIS_WIDTH),
     services,
-    barLanes: assignLanes(scene.bars, 6),
+    barLanes: assignLanes(scene.bars, 5),
     budgetLanes: assignLanes(scene.budgets, 3),
   };
 }
@@ -167,7 +167,7 @@ function drawMessage(plan, message, act) {
         class: 'tip',
       });
   const words =
-    messageCaption(message, plan.events[message.from]) + (message.lost ? ' · lost' : '');
+    messageCaption(message, plan.events) + (message.lost ? ' · lost' : '');
   const x = way > 0 ? x1 + 8 : plan.xOf(message.sender) - 36;
   const text = shortened(words, way > 0 ? plan.width - x : x, CAPTION_SIZE);
   const group = svg(

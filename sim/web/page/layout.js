@@ -8,7 +8,7 @@ import { extent } from './scale.js';
 /** @typedef {{ ms: number, top: number, bottom: number }} Instant the rows that share one time */
 
 /** How far a row reaches above and below its event. */
-const ROW_ROOM = { message: [23, 8], pill: [15, 15], text: [11, 11], hanging: [-4, 22] };
+const ROW_ROOM = { message: [25, 6], landing: [0, 4], pill: [15, 15], text: [11, 11], hanging: [-4, 22] };
 const EVEN_HEIGHT = 720;
 
 /** @param {Caption} caption */
@@ -52,7 +52,7 @@ export function layOutRows({ events, messages }, even) {
     const caption = captions[i];
     const room = starts.has(i) ? ROW_ROOM.message : caption && roomFor(caption);
     if (room) y = Math.max(y, taken + room[0]);
-    if (room || ends.has(i)) taken = Math.max(taken, y + (room ?? ROW_ROOM.message)[1]);
+    if (room || ends.has(i)) taken = Math.max(taken, y + (room ?? ROW_ROOM.landing)[1]);
     if (isLater) instants.push({ ms, top: y, bottom: y });
     else previous.bottom = y;
     return y;
