@@ -13,7 +13,7 @@ export interface TimelineEvent {
   lookup?: boolean;
   service?: string;
   endpoint?: string;
-peer?: string;
+  peer?: string;
   result?: string;
   outcome?: string;
   status?: number;

@@ -61,8 +61,8 @@ build/playground.html: $(wasm)/retrysim.wasm $(web_modules) \
 
 web-lint: $(web_modules)
 	cd sim/web && npx tsc -p .
-	sim/web/node_modules/.bin/eslint -c sim/web/eslint.config.js sim/web tests/browser
+	sim/web/node_modules/.bin/eslint -c sim/web/eslint.config.js sim/web tests
 	sim/web/node_modules/.bin/prettier --config sim/web/package.json --log-level warn --check \
-	    'sim/web/**/*.{js,ts,css,html}' 'tests/browser/*.js'
+	    'sim/web/**/*.{js,ts,css,html}' 'tests/**/*.js'
 
 -include $(wildcard $(wasm)/sim/*/*.d)

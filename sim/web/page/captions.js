@@ -54,7 +54,10 @@ function attemptEndCaption({ result, duration_ms: ms }) {
 
 /** @param {TimelineEvent} event @returns {Caption} */
 function keyCaption({ key, reason }) {
-  return { text: `key k${key}: ${reason === 'replayed' ? 'stored reply' : reason}`, style: 'effect' };
+  return {
+    text: `key k${key}: ${reason === 'replayed' ? 'stored reply' : reason}`,
+    style: 'effect',
+  };
 }
 
 /** @type {Record<string, ((event: TimelineEvent) => Caption | null) | undefined>} */
@@ -65,11 +68,12 @@ const EVENT_CAPTIONS = {
   operation_confirmed: ({ outcome }) => pillCaption(`confirms ${outcome}`, toneOf(outcome)),
   call_started: budgetCaption,
   handler_started: budgetCaption,
-  call_ended: ({ happened, outcome, reason }) => (happened ? { text: `call ends ${outcome}: ${inWords(reason)}`, style: 'plain' } : null),
-attempt_ended: attemptEndCaption,
-request_queued: () => ({ text: 'queued', style: 'plain' }),
-key_met: keyCaption,
-lookup_answered: keyCaption,
+  call_ended: ({ happened, outcome, reason }) =>
+    happened ? { text: `call ends ${outcome}: ${inWords(reason)}`, style: 'plain' } : null,
+  attempt_ended: attemptEndCaption,
+  request_queued: () => ({ text: 'queued', style: 'plain' }),
+  key_met: keyCaption,
+  lookup_answered: keyCaption,
   work_started: (event) => stretchCaption('works', event, 'plain'),
   wait_started: (event) => stretchCaption('waits', event, 'plain'),
   handler_stalled: (event) => stretchCaption('stalls', event, 'trouble'),
@@ -88,7 +92,7 @@ export function captionOf(event) {
 
 /** @param {import('./scene.js').Message} message @param {TimelineEvent[]} events */
 export function messageCaption({ kind, from, to = -1, exchange, ignored }, events) {
-const sent = events[from];
+  const sent = events[from];
   if (kind === 'cancel') return 'cancel';
   if (kind === 'reply') {
     const result = [inWords(sent.result), sent.status].filter(Boolean).join(' ');
@@ -97,7 +101,7 @@ const sent = events[from];
   const faults = exchange.faults.filter(({ label }) => !FAULTS_THAT_SHOW.includes(label ?? ''));
   return [
     events[to]?.endpoint,
-exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
+    exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
     sent.key && `key k${sent.key}`,
     sent.limit_ms != null && `≤ ${formatDuration(sent.limit_ms)}`,
     ...faults.map(({ label }) => `fault: ${inWords(label)}`),

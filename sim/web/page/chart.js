@@ -139,7 +139,10 @@ export function lineChart(chart) {
     const frame = plotFrame(width, 230, chart.x, [0, ...chart.xs], chart.y, [0, ...ys]);
     const cursor = svg('line', { class: 'cursor', y1: frame.top, y2: frame.bottom, opacity: 0 });
     const paths = chart.lines.map((line, i) =>
-      svg('path', { class: `line series${i}${line.filled ? ' filled' : ''}`, d: linePath(chart.xs, line, frame) }),
+      svg('path', {
+        class: `line series${i}${line.filled ? ' filled' : ''}`,
+        d: linePath(chart.xs, line, frame),
+      }),
     );
     const bands = shadeBands(chart.bands ?? [], frame);
     const label = { role: 'img', 'aria-label': chart.title };

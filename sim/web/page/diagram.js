@@ -93,7 +93,13 @@ function drawBar(plan, bar) {
     const end = Math.min(bottom, yOfTime(plan.instants, start + (ms ?? Infinity)));
     return split(plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
   });
-  return svg('g', {}, split(top, bottom, 'handler'), stretches, left < bottom && stripes(x, left, bottom));
+  return svg(
+    'g',
+    {},
+    split(top, bottom, 'handler'),
+    stretches,
+    left < bottom && stripes(x, left, bottom),
+  );
 }
 
 /**
@@ -115,7 +121,7 @@ function drawBudget(plan, budget) {
     edge.push([x, Math.max(top, instant.top)], [x, Math.min(bottom, instant.bottom)]);
   }
   const foot = empty <= bottom ? empty : (edge.at(-1)?.[1] ?? top);
-  
+
   const box = { x: right - WEDGE_WIDTH, y: top, width: WEDGE_WIDTH, height: bottom - top };
   return svg(
     'g',
@@ -166,8 +172,7 @@ function drawMessage(plan, message, act) {
         transform: `translate(${x2},${y2}) rotate(${angle})`,
         class: 'tip',
       });
-  const words =
-    messageCaption(message, plan.events) + (message.lost ? ' · lost' : '');
+  const words = messageCaption(message, plan.events) + (message.lost ? ' · lost' : '');
   const x = way > 0 ? x1 + 8 : plan.xOf(message.sender) - 36;
   const text = shortened(words, way > 0 ? plan.width - x : x, CAPTION_SIZE);
   const group = svg(
@@ -223,7 +228,8 @@ function drawCaption(plan, caption, index) {
     'g',
     { class: `caption ${caption.style}`, 'data-event': index },
     happened && svg('title', {}, happened),
-    !caption.hangs && svg('path', { d: `M${middleOfBar(plan, service, plan.barOfEvent[index])},${y}${mark}` }),
+    !caption.hangs &&
+      svg('path', { d: `M${middleOfBar(plan, service, plan.barOfEvent[index])},${y}${mark}` }),
     caption.pill && svg('rect', { x, y: y - 12, width, height: 24, rx: 12 }),
     svg('text', { ...words, y: y + 4.5, class: caption.pill ? 'strong' : 'halo' }, text),
   );
@@ -319,7 +325,11 @@ export function diagramKey({ events, messages, bars, budgets }) {
     [true, barPiece(3, 1, 17, 'handler'), 'waiting'],
     [has('work_started'), barPiece(3, 1, 17, 'work'), 'working'],
     [has('handler_stalled'), barPiece(3, 1, 17, 'stall'), 'stalled'],
-    [bars.some((bar) => bar.unwantedFrom != null), [barPiece(3, 1, 17, 'work unwanted'), stripes(3, 2, 16)], 'its caller has left'],
+    [
+      bars.some((bar) => bar.unwantedFrom != null),
+      [barPiece(3, 1, 17, 'work unwanted'), stripes(3, 2, 16)],
+      'its caller has left',
+    ],
     [
       has('committed'),
       svg('g', { class: 'caption effect' }, shape('M9,1l8,8l-8,8l-8,-8z', '')),
@@ -327,8 +337,16 @@ export function diagramKey({ events, messages, bars, budgets }) {
     ],
     [messages.some((message) => message.lost), shape('M4,4l10,10m0,-10l-10,10', 'cross'), 'lost'],
     [budgets.length > 0, shape('M2,1h14v16z', 'budget'), 'budget left'],
-[budgets.some((budget) => isOverrun(events, budget)), shape('M9,1v16', 'overrun'), 'over budget'],
-[events.some((event) => event.attempt && event.limit_ms != null), svg('text', { x: 5, y: 14 }, '≤'), 'time allowed'],
+    [
+      budgets.some((budget) => isOverrun(events, budget)),
+      shape('M9,1v16', 'overrun'),
+      'over budget',
+    ],
+    [
+      events.some((event) => event.attempt && event.limit_ms != null),
+      svg('text', { x: 5, y: 14 }, '≤'),
+      'time allowed',
+    ],
   ];
   return entries
     .filter(([shown]) => shown)

@@ -76,7 +76,7 @@ export function pixelsPerUnit() {
  */
 export function drawing(width, height, attributes, ...children) {
   const size = (/** @type {number} */ units) => `calc(${units / 16}rem * var(--zoom, 1))`;
-const style = `width:${size(width)};height:${size(height)}`;
+  const style = `width:${size(width)};height:${size(height)}`;
   return svg('svg', { viewBox: `0 0 ${width} ${height}`, style, ...attributes }, children);
 }
 

@@ -8,7 +8,13 @@ import { extent } from './scale.js';
 /** @typedef {{ ms: number, top: number, bottom: number }} Instant the rows that share one time */
 
 /** How far a row reaches above and below its event. */
-const ROW_ROOM = { message: [25, 6], landing: [0, 4], pill: [15, 15], text: [11, 11], hanging: [-4, 22] };
+const ROW_ROOM = {
+  message: [25, 6],
+  landing: [0, 4],
+  pill: [15, 15],
+  text: [11, 11],
+  hanging: [-4, 22],
+};
 const EVEN_HEIGHT = 720;
 
 /** @param {Caption} caption */

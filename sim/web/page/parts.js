@@ -41,7 +41,10 @@ export function section(title, ...children) {
   return html('section', {}, html('h2', {}, title), children);
 }
 
-/** A sentence of a report, in which settings stand between backticks. @param {string} text */
+/**
+ * A sentence of a report, in which settings stand between backticks.
+ * @param {string} text
+ */
 export function prose(text) {
   return text.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? html('code', {}, part) : part));
 }

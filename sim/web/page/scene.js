@@ -136,7 +136,7 @@ function readReply(draft, event, index, exchange) {
   // A refusal turns a request back, so the request never arrives.
   if (exchange.request && exchange.request.to == null) exchange.request.to = index;
   sendMessage(draft, 'reply', index, exchange);
-if (exchange.bar?.to != null) exchange.bar.to = index;
+  if (exchange.bar?.to != null) exchange.bar.to = index;
   if (event.kind === 'reply_lost') settleMessage(exchange.reply, { to: index, lost: true });
 }
 
@@ -218,7 +218,16 @@ function markUnwanted(bar) {
 /** @param {Timeline} timeline @returns {Scene} */
 export function sceneOf({ events }) {
   /** @type {Draft} */
-  const draft = { events, messages: [], bars: [], budgets: [], barOfEvent: [], exchanges: new Map(), open: new Map(), sent: new Map() };
+  const draft = {
+    events,
+    messages: [],
+    bars: [],
+    budgets: [],
+    barOfEvent: [],
+    exchanges: new Map(),
+    open: new Map(),
+    sent: new Map(),
+  };
   events.forEach((event, index) => {
     const exchange = exchangeOf(draft, event.request);
     EVENT_READERS[event.kind]?.(draft, event, index, exchange);

@@ -20,7 +20,7 @@ class Stepper {
   veil = svg('rect', { x: 0, class: 'veil' });
   cursor = svg('path', { class: 'now' });
   room = 0;
-zoom = 1;
+  zoom = 1;
   /** @type {import('./diagram.js').Plan | null} */
   plan = null;
 
@@ -48,10 +48,10 @@ zoom = 1;
   draw(room) {
     this.room = room;
     const { services } = this.timeline;
-// Room to spare makes the whole drawing larger, which helps on a projector.
-this.zoom = Math.max(1, Math.min(1.2, room / (120 + 230 * services.length)));
-this.stage.style.setProperty('--zoom', String(this.zoom));
-this.plan = planDiagram(this.scene, services, Math.floor(room / this.zoom), this.even.checked);
+    // Room to spare makes the whole drawing larger, which helps on a projector.
+    this.zoom = Math.max(1, Math.min(1.2, room / (120 + 230 * services.length)));
+    this.stage.style.setProperty('--zoom', String(this.zoom));
+    this.plan = planDiagram(this.scene, services, Math.floor(room / this.zoom), this.even.checked);
     const body = drawBody(this.plan, this.act);
     body.append(this.veil, this.cursor);
     fill(this.stage, drawHeads(this.plan), html('div', {}, drawAxis(this.plan), body));
@@ -77,11 +77,9 @@ this.plan = planDiagram(this.scene, services, Math.floor(room / this.zoom), this
     if (!this.plan) return;
     const index = this.stops[this.step];
     const scale = pixelsPerUnit() * this.zoom;
-this.stage.scrollTo({
+    this.stage.scrollTo({
       top: this.plan.ys[index] * scale - this.stage.clientHeight / 2,
-      left:
-        this.plan.xOf(this.scene.events[index].service) * scale -
-        this.stage.clientWidth / 3,
+      left: this.plan.xOf(this.scene.events[index].service) * scale - this.stage.clientWidth / 3,
     });
   }
 

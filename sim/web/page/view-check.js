@@ -8,7 +8,9 @@ import {
   callout,
   folded,
   listing,
-  masthead, prose, section,
+  masthead,
+  prose,
+  section,
   tiles,
   toneOf,
 } from './parts.js';
@@ -111,7 +113,7 @@ function counterexampleSection(invariant, { placements, smallest, yaml, run }, {
       placements.map((placement) => html('li', {}, placement)),
     ),
     !smallest && aside('Fewer faults may be enough.'),
-    
+
     open &&
       html(
         'p',

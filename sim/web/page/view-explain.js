@@ -68,7 +68,8 @@ export function explainView(report) {
     findings.map(({ kind, message, advice, path, line }) =>
       callout(
         'doubt',
-        prose(message), html('p', {}, prose(advice)),
+        prose(message),
+        html('p', {}, prose(advice)),
         aside(html('code', {}, kind), ` at ${path}`, line > 0 && `, line ${line}`),
       ),
     ),

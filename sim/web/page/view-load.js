@@ -63,7 +63,11 @@ function countIn(bins) {
   return bins.reduce((sum, [, , count]) => sum + count, 0);
 }
 
-/** A logarithmic axis has no place for a latency of 0, though it counts in the shares. @param {string} name @param {import('../report').Bins} bins */
+/**
+ * A logarithmic axis has no place for a latency of 0, though it counts in the shares.
+ * @param {string} name
+ * @param {import('../report').Bins} bins
+ */
 function latencyHistogram(name, bins) {
   const total = countIn(bins);
   const timed = bins.filter(([from]) => from > 0);
@@ -102,7 +106,8 @@ function latencyTail({ all, success }) {
 
 /** @param {LoadReport['latency_bins']} bins */
 function latencyCharts(bins) {
-  const histogram = latencyHistogram('successes', bins.success) || latencyHistogram('answers', bins.all);
+  const histogram =
+    latencyHistogram('successes', bins.success) || latencyHistogram('answers', bins.all);
   return histogram && [histogram, latencyTail(bins)];
 }
 

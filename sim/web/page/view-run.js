@@ -58,12 +58,11 @@ function runWarnings({ stopped, faults }) {
 /** @param {RunReport} report @param {import('./diagram.js').MessageAction} [act] */
 function runBody(report, act) {
   const { timeline, series } = report;
-  
+
   if (!series) return [operationTiles(report), timeline && timelineView(timeline, act)];
   return [
     loadView(/** @type {import('../report').LoadReport} */ (report)),
-    timeline &&
-      section(`Operation ${formatNumber(timeline.operation)}`, timelineView(timeline)),
+    timeline && section(`Operation ${formatNumber(timeline.operation)}`, timelineView(timeline)),
   ];
 }
 

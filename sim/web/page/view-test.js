@@ -44,8 +44,9 @@ function failureCallout(entry) {
       html('code', {}, invariant),
       ' ',
       placements && `Found by check: ${placements.join(' ')} `,
-      prose(story)),
-aside('The usual fix: ', prose(fix)),
+      prose(story),
+    ),
+    aside('The usual fix: ', prose(fix)),
   ]);
   return callout(
     status === 'stopped' ? 'doubt' : 'bad',

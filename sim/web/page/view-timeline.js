@@ -54,7 +54,7 @@ export function timelineView(timeline, act) {
     events.length > 0 && stepper(timeline, act),
     omitted > 0 && aside(`The diagram leaves out ${counted(omitted, 'later event')}.`),
     storyCallouts(timeline.stories),
-folded('Each phase and its budget', () => table(heads, phases.map(phaseRow))),
+    folded('Each phase and its budget', () => table(heads, phases.map(phaseRow))),
     folded('The timeline as a table', () => eventTable(timeline)),
   ];
 }
