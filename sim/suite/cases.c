@@ -8,8 +8,6 @@
 #include "scenario/scenario.h"
 #include "suite/rubric.h"
 
-#pragma weak retrysim_check
-
 typedef struct trial {
     file_results *results;
     const retrysim_test_options *options;
@@ -178,7 +176,7 @@ static void try_case(trial *now, const retrysim_scenario *scenario) {
     uint64_t seed = now->options->seed ? *now->options->seed : scenario->model.seed;
     note_inputs(now, scenario);
     put_string(&now->results->build, now->entry, "scenario", retrysim_scenario_name(scenario));
-    if (try_runs(now, scenario, seed) && retrysim_check && expect_has_any(scenario, EXPECT_CHECK))
+    if (try_runs(now, scenario, seed) && expect_has_any(scenario, EXPECT_CHECK))
         try_check(now, scenario, seed);
 }
 
