@@ -31,9 +31,10 @@ doc_node *keys_words(importer *in, doc_node *map, const char *key, const char *w
 }
 
 void keys_retries(importer *in, doc_node *call, uint32_t retries, const char *source) {
-    doc_node *attempts = retries < INT32_MAX ? keys_number(in, call, "attempts", retries + 1)
-                                             : keys_word(in, call, "attempts", "unlimited");
-    if (retries)
+    doc_node *attempts = retries < COUNT_WITHOUT_LIMIT
+                             ? keys_number(in, call, "attempts", retries + 1)
+                             : keys_word(in, call, "attempts", "unlimited");
+    if (retries && retries < COUNT_WITHOUT_LIMIT)
         doc_remark(in->memory, attempts,
                    importer_format(in, "the first, and %u more from %s", retries, source));
 }

@@ -93,7 +93,7 @@ uint32_t config_count(importer *in, const doc_node *map, const char *key, uint32
     if (!string) return fallback;
     uint64_t count = 0;
     const char *problem = parse_count(string, &count);
-    if (count > UINT32_MAX) problem = "is too large";
+    if (count > COUNT_WITHOUT_LIMIT) count = COUNT_WITHOUT_LIMIT;
     return config_accept(in, map, key, problem) ? (uint32_t)count : fallback;
 }
 

@@ -67,7 +67,7 @@ void envoy_add_conditions(importer *in, doc_node *conditions, const doc_node *wo
 }
 
 doc_node *envoy_retry_budget(importer *in, double percent, uint32_t least, const char *source) {
-    if (least >= INT32_MAX) return NULL;
+    if (least == COUNT_WITHOUT_LIMIT) return NULL;
     doc_node *budget = doc_map(in->memory);
     if (percent > 0) keys_percent(in, budget, "share_of_open", percent);
     keys_number(in, budget, "min_open", least);

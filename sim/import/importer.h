@@ -8,6 +8,9 @@
 #include "document/table.h"
 #include "retrysim/import.h"
 
+/* The largest count that a scenario takes. Files write larger ones to mean no limit. */
+enum { COUNT_WITHOUT_LIMIT = 1000000000 };
+
 /* The notes about one route, or about something that several routes share. */
 typedef struct note_scope {
     struct note_link *links;

@@ -18,7 +18,7 @@
 #define BREAKER_ORDER (INT32_MAX - 3.0)
 #define TIME_LIMITER_ORDER (INT32_MAX - 1.0)
 
-enum { MOST_PROFILES = 32 };
+enum { MOST_PROFILES = 32, LARGEST_WINDOW = 100000 };
 
 typedef struct decorated_call {
     importer *in;
@@ -143,7 +143,8 @@ static unsigned read_retry(const decorated_call *call) {
     const resilience_layers *retry = &call->modules[MODULE_RETRY];
     if (!retry->count) return 0;
     uint32_t attempts = read_attempts(call);
-    keys_retries(in, call->keys, attempts - 1, "maxAttempts, which counts the first too");
+    doc_remark(in->memory, keys_number(in, call->keys, "attempts", attempts),
+               "maxAttempts, which counts the first too");
     unsigned retried = exceptions_read(in, retry, "retryExceptions", "retryExceptionPredicate");
     exceptions_write(in, call->keys, "retry_on", retried, call->times_each_attempt);
     read_backoff(call);
@@ -175,6 +176,9 @@ static void read_window(importer *in, const resilience_layers *layers, doc_node 
     if (type && !is_timed && !word_equal(type, "COUNT_BASED"))
         config_accept(in, holder, "slidingWindowType", "is neither COUNT_BASED nor TIME_BASED");
     uint32_t size = count_of(in, layers, "slidingWindowSize", 100);
+    if (size > LARGEST_WINDOW)
+        config_accept(in, resilience_holder(layers, "slidingWindowSize"), "slidingWindowSize",
+                      importer_format(in, "is more than the limit of %d", LARGEST_WINDOW));
     uint32_t least = count_of(in, layers, "minimumNumberOfCalls", 100);
     if (is_timed)
         keys_duration(in, breaker, "window", size * SECOND);

@@ -43,6 +43,10 @@ class Routes(ImportTest):
             self.assert_has(self.only_policy(route(f"retry_policy: {{{policy}}}")), **expected)
             self.assert_notes((4, words))
 
+    def test_a_huge_count_is_no_limit(self) -> None:
+        policy = self.only_policy(route("retry_policy: {retry_on: 5xx, num_retries: 4294967295}"))
+        self.assert_has(policy, attempts="unlimited")
+
     def test_a_hedge_leaves_the_slow_attempt_running(self) -> None:
         policy = self.only_policy(route("hedge_policy: {hedge_on_per_try_timeout: true}, "
                                         "retry_policy: {retry_on: 5xx, per_try_timeout: 0.2s}"))
