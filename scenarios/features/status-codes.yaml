@@ -15,14 +15,14 @@ expect:
   violations: [no_duplicate_effects]
 variants:
   fixed:
-    about: Retry only the statuses with which this server turns a request away.
-    set: {services.client.steps.payments.retry_on: [429, 503]}
+    about: Retry only a status that promises that nothing was done. A 503 does not, behind a proxy.
+    set: {services.client.steps.payments.retry_on: [429]}
     expect: {outcome: unknown, effects.charge.standing: 1, check.violations: []}
   fixed-and-overloaded:
-    about: A 503 is still retried.
+    about: A 429 is still retried.
     set:
-      services.client.steps.payments.retry_on: [429, 503]
-      faults: [{kind: throttle, at: payments, nth: 1, status: 503}]
+      services.client.steps.payments.retry_on: [429]
+      faults: [{kind: throttle, at: payments, nth: 1, status: 429}]
     expect: {calls.client.payments.results: [rejected, ok], elapsed_ms: 14}
   bad-request:
     about: A step can fail with a status, and a 400 is not on the list.

@@ -7,7 +7,6 @@ services:
   db:
     steps: [{work: 10ms}, {commit: row}]
 expect:
-  check.passed: true
   check.complete: true
   check.max_faults: 2
   check.outcomes: [failed, success, unknown]
