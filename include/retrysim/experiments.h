@@ -26,6 +26,10 @@ typedef struct retrysim_experiment_options {
     unsigned jobs;            /* threads; 0 for one on each core */
     retrysim_strings metrics; /* paths in the report of a run, or "load" */
     retrysim_progress progress;
+    /* Told, before the work starts, of the files that varied settings name, so that none is
+     * overwritten by mistake. Returning false gives RETRYSIM_BAD_INPUT. May be NULL. */
+    bool (*accept_input)(void *context, const char *path);
+    void *input_context;
 } retrysim_experiment_options;
 
 typedef struct retrysim_subject {

@@ -1,0 +1,34 @@
+#include "cli/experiment.h"
+
+bool option_list(const invocation *call, const char *name, repeated_option *store,
+                 retrysim_strings *out) {
+    *out = (retrysim_strings){store->values, 0};
+    size_t cursor = 0;
+    for (const char *value; (value = option_next(call, name, &cursor));) {
+        if (out->count == sizeof store->values / sizeof store->values[0]) {
+            complain("--%s is given more than %zu times", name, out->count);
+            return false;
+        }
+        store->values[out->count++] = value;
+    }
+    return true;
+}
+
+static bool protect(void *call, const char *path) {
+    return protect_input(call, path);
+}
+
+bool experiment_options(invocation *call, repeated_option *metrics,
+                        retrysim_experiment_options *out) {
+    uint64_t seeds = 0, jobs = 0;
+    if (!option_number(call, "seeds", 1, RETRYSIM_MOST_SEEDS, &seeds) ||
+        !option_number(call, "jobs", 1, RETRYSIM_MOST_JOBS, &jobs))
+        return false;
+    *out = (retrysim_experiment_options){.seed = call->seed,
+                                         .seeds = (uint32_t)seeds,
+                                         .jobs = (unsigned)jobs,
+                                         .progress = watch_progress(),
+                                         .accept_input = protect,
+                                         .input_context = call};
+    return option_list(call, "metric", metrics, &out->metrics);
+}

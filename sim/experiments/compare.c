@@ -1,0 +1,184 @@
+/* Subjects meet the same arrivals and the same luck, so their figures are subtracted seed by seed,
+ * and the interval is that of the differences. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "experiments/comparison.h"
+#include "experiments/display.h"
+#include "report/invariants.h"
+
+enum { SEEDS_FOR_WORKLOAD = 20, SEEDS_FOR_OPERATION = 1000 };
+
+static const char *const change_names[] = {
+    [CHANGE_NO_VALUE] = "no value", [CHANGE_UNCLEAR] = "no clear difference",
+    [CHANGE_BETTER] = "better",     [CHANGE_WORSE] = "worse",
+    [CHANGE_HIGHER] = "higher",     [CHANGE_LOWER] = "lower",
+};
+
+typedef struct comparison {
+    study work;
+    const retrysim_subject *subjects;
+    size_t count;
+    side *sides;
+    gate *gates;
+    size_t gate_count;
+} comparison;
+
+static bool prepare(comparison *all, const retrysim_compare_options *options) {
+    study *work = &all->work;
+    const model *widest = &all->subjects[0].scenario->model;
+    bool has_chance = false;
+    for (size_t i = 0; i < all->count; i++) {
+        const model *scenario = &all->subjects[i].scenario->model;
+        if (!widest->workload_count && scenario->workload_count) widest = scenario;
+        has_chance |= depends_on_seed(scenario);
+    }
+    if (has_chance && work->options.seeds == 1)
+        diagnose_error(&work->found, (origin){0},
+                       "one seed cannot tell a difference from luck; give at least 2");
+    study_choose_metrics(work, widest);
+
+    all->gate_count = options->fail_if.count;
+    all->gates = ARENA_NEW(&work->memory, gate, all->gate_count + 1);
+    all->sides = ARENA_NEW(&work->memory, side, all->count);
+    for (size_t i = 0; i < all->gate_count && study_is_sound(work); i++)
+        gate_read(&all->gates[i], work, options->fail_if.items[i]);
+    for (size_t i = 0; i < all->count && study_is_sound(work); i++) {
+        all->sides[i] = (side){.name = all->subjects[i].name, .is_checked = options->check};
+        study_survey(work, &all->subjects[i].scenario->model);
+    }
+    uint32_t seeds = widest->workload_count ? SEEDS_FOR_WORKLOAD : SEEDS_FOR_OPERATION;
+    put_bool(&work->build, work->document, "exact", !has_chance);
+    return study_settle(work, has_chance ? seeds : 1);
+}
+
+static retrysim_status keep_runs(void *context, crew_member *member, size_t position,
+                                 tally **result, const char *error) {
+    (void)member, (void)error;
+    comparison *all = context;
+    all->sides[position].runs = *result;
+    *result = NULL;
+    return RETRYSIM_OK;
+}
+
+static retrysim_status check_subject(void *context, crew_member *member, uint64_t task) {
+    comparison *all = context;
+    return safety_check(&all->work, member, all->subjects[task].scenario, 0,
+                        &all->sides[task].checked);
+}
+
+static bool measure(comparison *all, bool checks) {
+    batch runs = {.count = all->count,
+                  .subjects = all->subjects,
+                  .seeds = all->work.seeds,
+                  .stage = "comparing",
+                  .finish = keep_runs,
+                  .context = all};
+    crew_job job = {.task_count = checks ? all->count : 0,
+                    .perform = check_subject,
+                    .context = all,
+                    .stage = "checking"};
+    return batch_run(&all->work, &runs) && study_perform(&all->work, job);
+}
+
+static void put_differences(study *work, json_t *entry, const side *subject, const side *baseline) {
+    builder *build = &work->build;
+    json_t *differences = put_object(build, entry, "differences");
+    for (uint32_t i = 0; i < work->metric_count; i++) {
+        estimate difference = tally_estimate(subject->runs, baseline->runs, i);
+        double relative = difference.mean / fabs(tally_estimate(baseline->runs, NULL, i).mean);
+        json_t *figure = put_estimate(build, differences, work->metrics[i], difference);
+        put_number(build, figure, "relative", round_to_digits(relative, REPORTED_DIGITS));
+        put_string(build, figure, "verdict", change_names[change_of(work->metrics[i], difference)]);
+    }
+    put_invariant_names(build, entry, "new_violations", violations_beyond(subject, baseline));
+    put_invariant_names(build, entry, "fixed_violations",
+                        side_is_complete(subject) ? violations_beyond(baseline, subject) : 0);
+}
+
+static void add_clause(text *sentence, size_t *clauses, const char *words) {
+    text_format(sentence, "%s%s ", (*clauses)++ ? "; " : "", words);
+}
+
+static void summarise(study *work, json_t *summary, const json_t *entry, const side *subject,
+                      const side *baseline) {
+    text sentence = {0};
+    size_t clauses = 0;
+    text_format(&sentence, "%s: ", subject->name);
+    for (int fixed = 0; fixed < 2; fixed++) {
+        const json_t *names = json_object_get(entry, fixed ? "fixed_violations" : "new_violations");
+        if (json_array_size(names))
+            add_clause(&sentence, &clauses, fixed ? "no longer violates" : "newly violates");
+        add_names(&sentence, names);
+    }
+    bool has_value_to_compare = false;
+    for (change kind = CHANGE_BETTER; kind <= CHANGE_LOWER; kind++)
+        for (uint32_t i = 0, listed = 0; i < work->metric_count; i++) {
+            estimate difference = tally_estimate(subject->runs, baseline->runs, i);
+            change found = change_of(work->metrics[i], difference);
+            has_value_to_compare |= found != CHANGE_NO_VALUE;
+            if (found != kind) continue;
+            if (!listed) add_clause(&sentence, &clauses, change_names[kind]);
+            text_format(&sentence, "%s%s", listed++ ? ", " : "", work->metrics[i]);
+        }
+    if (!clauses)
+        text_add(&sentence, has_value_to_compare ? "no clear difference" : "nothing to compare");
+    text_add(&sentence, side_is_complete(subject) && side_is_complete(baseline)
+                            ? "."
+                            : ". A run or a check stopped at a limit, so this is not all.");
+    put_text(&work->build, summary, NULL, &sentence);
+}
+
+static void put_subjects(comparison *all, json_t *subjects, json_t *summary) {
+    builder *build = &all->work.build;
+    for (const side *subject = all->sides; subject < all->sides + all->count; subject++) {
+        json_t *entry = put_object(build, subjects, NULL);
+        put_string(build, entry, "name", subject->name);
+        put_tally(build, entry, subject->runs);
+        if (subject->is_checked) {
+            json_t *check = put_object(build, entry, "check");
+            put_bool(build, check, "complete", subject->checked.is_complete);
+            put_invariant_names(build, check, "violations", subject->checked.violated);
+        }
+        if (subject == all->sides) continue;
+        put_differences(&all->work, entry, subject, all->sides);
+        summarise(&all->work, summary, entry, subject, all->sides);
+    }
+}
+
+static retrysim_verdict judge(comparison *all, json_t *results, bool is_complete) {
+    retrysim_verdict verdict = is_complete ? RETRYSIM_PASSED : RETRYSIM_NO_VERDICT;
+    for (size_t i = 1; i < all->count; i++)
+        for (const gate *rule = all->gates; rule < all->gates + all->gate_count; rule++) {
+            retrysim_verdict one =
+                gate_judge(rule, &all->work, &all->sides[i], all->sides, results);
+            if (one != RETRYSIM_PASSED && verdict != RETRYSIM_NOT_PASSED) verdict = one;
+        }
+    return verdict;
+}
+
+retrysim_status retrysim_compare(const retrysim_subject *subjects, size_t count,
+                                 const retrysim_compare_options *options, retrysim_report **out,
+                                 retrysim_messages *messages) {
+    const retrysim_compare_options defaults = {0};
+    if (!options) options = &defaults;
+    comparison all = {.subjects = subjects, .count = count};
+    study *work = &all.work;
+    study_begin(work, "compare", count ? &subjects[0].scenario->model : NULL, &options->experiment,
+                messages);
+    if (count < 2) diagnose_error(&work->found, (origin){0}, "a comparison needs two scenarios");
+
+    bool is_complete = count >= 2 && prepare(&all, options) && measure(&all, options->check);
+    json_t *summary = put_array(&work->build, work->document, "summary");
+    json_t *entries = put_array(&work->build, work->document, "subjects");
+    json_t *results = put_array(&work->build, work->document, "gates");
+    if (is_complete) {
+        put_subjects(&all, entries, summary);
+        for (size_t i = 0; i < count; i++) is_complete &= side_is_complete(&all.sides[i]);
+        study_conclude(work, judge(&all, results, is_complete), is_complete);
+    } else {
+        put_string(&work->build, summary, NULL, "Interrupted, so there is no verdict.");
+    }
+    for (size_t i = 0; all.sides && i < count; i++) free(all.sides[i].runs);
+    return study_end(work, compare_write, out);
+}

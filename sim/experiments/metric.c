@@ -1,0 +1,94 @@
+#include "experiments/metric.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/histogram.h"
+#include "document/words.h"
+
+static double read_load(const model *scenario, const json_t *run) {
+    const json_t *calls = json_object_get(run, "calls");
+    double attempts = 0, operations = number_at(run, "operations.total");
+    for (uint32_t i = 0; i < scenario->derived.call_count; i++) {
+        const step *call = scenario->derived.calls[i];
+        if (call->call->target->service->local) continue;
+        const json_t *of_caller = json_object_get(calls, call->owner->full_name);
+        attempts += number_at(json_object_get(of_caller, call->name), "attempts");
+    }
+    return operations > 0 ? attempts / operations : NAN;
+}
+
+double metric_read(const char *path, const model *scenario, const json_t *run) {
+    if (!strcmp(path, METRIC_LOAD)) return read_load(scenario, run);
+    const json_t *value = value_at(run, path);
+    if (json_is_boolean(value)) return json_is_true(value);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void suggest(const char *rest, const json_t *parent, bool at_top, text *problem) {
+    text name = {0};
+    text_add_bytes(&name, rest, strcspn(rest, "."));
+    nearest_word search = {.typed = text_string(&name)};
+    const char *key;
+    const json_t *value;
+    json_object_foreach((json_t *)parent, key, value) nearest_offer(&search, key);
+    if (at_top) nearest_offer(&search, METRIC_LOAD);
+    text_format(problem, "a run's report has no `%s` there%s", search.typed,
+                nearest_suggestion(&search).text);
+    if (text_finish(&name) != RETRYSIM_OK) problem->status = RETRYSIM_NO_MEMORY;
+}
+
+bool metric_exists(const char *path, const json_t *run, text *problem) {
+    if (!strcmp(path, METRIC_LOAD)) return true;
+    const char *rest;
+    const json_t *value = value_towards(run, path, &rest);
+    /* What is null or short in this run may be there in another. */
+    if (json_is_null(value) || (json_is_array(value) && *rest >= '0' && *rest <= '9')) return true;
+    if (*rest) {
+        suggest(rest, value, rest == path, problem);
+        return false;
+    }
+    if (json_is_number(value) || json_is_boolean(value)) return true;
+    if (*path && json_object_size(value))
+        text_format(problem, "it holds several; name one, such as `%s.%s`", path,
+                    json_object_iter_key(json_object_iter((json_t *)value)));
+    else
+        text_add(problem, "it is not a number");
+    return false;
+}
+
+static bool ends_in(const char *path, const char *name) {
+    const char *dot = strrchr(path, '.');
+    return !strcmp(dot ? dot + 1 : path, name);
+}
+
+bool metric_is_time(const char *path) {
+    const char *last = strrchr(path, '.');
+    for (const char *at = path; (at = strstr(at, "_ms")); at += 3)
+        if (!at[3] || at + 3 == last) return true;
+    return false;
+}
+
+bool metric_is_share(const char *path) {
+    return ends_in(path, METRIC_SUCCESS) || ends_in(path, "recovered");
+}
+
+double metric_resolution(const char *path) {
+    return strstr(path, "latency_ms.p") ? 0.5 / HISTOGRAM_OCTAVE_BINS : 0;
+}
+
+const char *metric_better(const char *path) {
+    static const char *const costs[] = {
+        METRIC_LOAD,  "elapsed_ms", "confirmed_ms", "after_ms",       "requests",
+        "attempts",   "failed",     "unknown",      "amplification",  "unanswered",
+        "duplicates", "rejected",   "work_ms",      "wasted_work_ms", "longest_queue",
+    };
+    if (metric_is_share(path) || ends_in(path, "success")) return "higher";
+    for (size_t i = 0; i < sizeof costs / sizeof costs[0]; i++)
+        if (ends_in(path, costs[i])) return "lower";
+    return strstr(path, "latency_ms.") ? "lower" : NULL;
+}
+
+const char *metric_latency(const model *scenario) {
+    return scenario->workload_count ? "latency_ms.p99" : "elapsed_ms";
+}

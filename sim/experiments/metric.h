@@ -1,0 +1,30 @@
+/* The figures that experiments take from a run: any number or flag in its report, by path, and
+ * `load`, the attempts that went to services which are not local, for each operation. */
+#ifndef EXPERIMENTS_METRIC_H
+#define EXPERIMENTS_METRIC_H
+
+#include "report/json.h"
+#include "scenario/model.h"
+
+#define METRIC_LOAD "load"
+#define METRIC_SUCCESS "success_rate"
+
+/* NaN where this run has no value. A flag is 0 or 1. */
+double metric_read(const char *path, const model *scenario, const json_t *run);
+
+/* Whether runs of the same scenario can have a value there. If not, it adds why to `problem`. */
+bool metric_exists(const char *path, const json_t *run, text *problem);
+
+bool metric_is_time(const char *path); /* in milliseconds */
+bool metric_is_share(const char *path);
+
+/* The share of itself by which the figure can be off in any run: percentiles come from bins. */
+double metric_resolution(const char *path);
+
+/* "higher", "lower", or NULL where neither is better in itself. */
+const char *metric_better(const char *path);
+
+/* The figure that stands for latency: a workload's tail, or one operation's time. */
+const char *metric_latency(const model *scenario);
+
+#endif

@@ -1,0 +1,22 @@
+/* What `sweep` and `merge` agree on. Shard I of N holds every Nth cell from cell I - 1, which
+ * spreads a grid's slow corner over all of them. */
+#ifndef EXPERIMENTS_SWEEP_H
+#define EXPERIMENTS_SWEEP_H
+
+#include "experiments/study.h"
+
+enum { SWEEP_FORMAT_VERSION = 1 };
+
+static inline uint64_t shard_size(uint64_t cells, uint64_t shard, uint64_t shard_count) {
+    return (cells + shard_count - shard) / shard_count;
+}
+
+/* The number of cells that a sweep's report spans, held at UINT64_MAX. */
+uint64_t sweep_grid_size(const json_t *document);
+
+/* Moves into the report those of `cells`, which go by index, that are not NULL. It is complete if
+ * they are as many as `expected` and no run stopped. Ends the study. */
+retrysim_status sweep_end(study *work, json_t **cells, uint64_t size, uint64_t expected,
+                          retrysim_report **out);
+
+#endif

@@ -1,0 +1,190 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "document/read.h"
+#include "document/write.h"
+#include "experiments/display.h"
+#include "experiments/metric.h"
+#include "experiments/tuning.h"
+
+enum {
+    DEFAULT_CANDIDATES = 1000,
+    USUAL_SEEDS = 5,
+    SEEDS_FOR_OPERATION = 200,
+    FRESH_SEEDS_FACTOR = 4,
+};
+
+static const char *const standing_names[] = {
+    [STANDING_BEST] = "best",
+    [STANDING_ELIGIBLE] = "eligible",
+    [STANDING_NOT_CONFIRMED] = "not confirmed",
+    [STANDING_MISSES_LIMITS] = "misses limits",
+    [STANDING_VIOLATES] = "violates",
+    [STANDING_STOPPED] = "stopped",
+    [STANDING_FAILS_CHECK] = "fails check",
+    [STANDING_CHECK_INCOMPLETE] = "check incomplete",
+    [STANDING_INVALID] = "invalid",
+};
+
+static void read_goal(tuning *all, const model *scenario) {
+    study *work = &all->work;
+    const retrysim_tune_options *options = all->options;
+    json_t *axes = put_object(&work->build, work->document, "axes");
+    const struct {
+        int axis;
+        const char *name, *path;
+    } front[] = {{FRONT_SUCCESS, "success", METRIC_SUCCESS},
+                 {FRONT_LATENCY, "latency", metric_latency(scenario)},
+                 {FRONT_LOAD, "load", METRIC_LOAD}};
+    for (int i = 0; i < FRONT_AXES; i++) {
+        all->front_metrics[front[i].axis] = study_add_metric(work, front[i].path);
+        put_string(&work->build, axes, front[i].name, front[i].path);
+    }
+    if (options->experiment.metrics.count) study_choose_metrics(work, scenario);
+
+    all->objective = study_add_metric(work, options->objective);
+    json_t *objective = put_object(&work->build, work->document, "objective");
+    put_string(&work->build, objective, "path", options->objective);
+    put_string(&work->build, objective, "goal", options->minimize ? "minimize" : "maximize");
+    json_t *require = put_array(&work->build, work->document, "require");
+    all->limits = ARENA_NEW(&work->memory, condition, options->require.count + 1);
+    for (size_t i = 0; i < options->require.count && study_is_sound(work); i++) {
+        condition_read(&all->limits[i], work, "--require", options->require.items[i], false);
+        put_string(&work->build, require, NULL, options->require.items[i]);
+    }
+}
+
+static bool prepare(tuning *all, const retrysim_scenario *scenario) {
+    study *work = &all->work;
+    uint64_t most =
+        all->options->max_candidates ? all->options->max_candidates : DEFAULT_CANDIDATES;
+    if (most > RETRYSIM_MOST_CELLS)
+        diagnose_error(&work->found, (origin){0}, "at most %d candidates can be tried",
+                       RETRYSIM_MOST_CELLS);
+    if (all->options->objective)
+        read_goal(all, &scenario->model);
+    else
+        diagnose_error(&work->found, (origin){0},
+                       "say what is best, as in --maximize success_rate or --minimize load");
+    if (!study_is_sound(work) || !grid_read(&all->space, work, scenario, all->options->vary) ||
+        !grid_survey(&all->space, work))
+        return false;
+    all->capacity = all->space.size < most ? all->space.size : most;
+    all->candidates = ARENA_NEW(&work->memory, candidate, all->capacity);
+    put_count(&work->build, work->document, "grid_size", all->space.size);
+    put_bool(&work->build, work->document, "checked", !all->options->skip_check);
+    bool is_one_sample = all->space.has_chance && !scenario->model.workload_count;
+    return study_settle(work, is_one_sample ? SEEDS_FOR_OPERATION : USUAL_SEEDS);
+}
+
+/* A variant starts from the file, so it repeats what had been changed before the tuning. */
+static void put_variant(tuning *all, json_t *best, uint64_t cell) {
+    study *work = &all->work;
+    arena *memory = &work->memory;
+    doc_node *set = scenario_applied(all->space.base, memory);
+    for (uint32_t i = 0; i < all->space.axis_count; i++) {
+        const axis *along = &all->space.axes[i];
+        const char *value = along->values[axis_position(along, cell)];
+        doc_remove(set, along->path);
+        doc_put(memory, set, along->path, doc_read_value(memory, value, "--vary", &work->found));
+    }
+    doc_node *root = doc_map(memory);
+    doc_put_at(memory, root, "variants.tuned.set", set);
+    if (!study_is_sound(work)) return;
+    set->is_block = true;
+
+    json_t *settings = put_object(&work->build, best, "set");
+    text written = {0};
+    for (uint32_t i = 0; i < doc_count(set); i++) {
+        doc_write_inline(&written, doc_item(set, i));
+        put_setting(&work->build, settings, doc_key(set, i), text_string(&written));
+        study_note(work, text_finish(&written));
+    }
+    doc_write(&written, root);
+    put_text(&work->build, best, "variant", &written);
+}
+
+/* The best of many owes something to luck, so it has to meet the limits again on other seeds. */
+static bool choose_best(tuning *all) {
+    study *work = &all->work;
+    seed_range seeds = {work->seeds.first + work->seeds.count,
+                        work->seeds.count * FRESH_SEEDS_FACTOR};
+    for (candidate *next = all->candidates;
+         next < all->candidates + all->count && next->status == STANDING_ELIGIBLE; next++) {
+        json_t *best = json_object();
+        put_variant(all, best, next->cell);
+        put_seeds(&work->build, best, seeds);
+        bool is_going = tuning_confirm(all, next, seeds, best);
+        if (next->status == STANDING_BEST) put_shared(&work->build, work->document, "best", best);
+        json_decref(best);
+        if (!is_going || next->status == STANDING_BEST) return is_going;
+    }
+    return true;
+}
+
+static int by_costs(const void *left, const void *right) {
+    const candidate *a = *(const candidate *const *)left, *b = *(const candidate *const *)right;
+    for (int i = 0; i < FRONT_AXES; i++)
+        if (a->costs[i] != b->costs[i]) return a->costs[i] < b->costs[i] ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool is_as_good(const candidate *one, const candidate *other) {
+    for (int i = 0; i < FRONT_AXES; i++)
+        if (one->costs[i] > other->costs[i]) return false;
+    return true;
+}
+
+/* In the order of their costs, only an earlier candidate can be as good as a later one. */
+static void put_front(tuning *all) {
+    const candidate **safe = ARENA_NEW(&all->work.memory, const candidate *, all->count + 1);
+    json_t *front = put_array(&all->work.build, all->work.document, "front");
+    if (!safe) return;
+    size_t count = 0, kept = 0;
+    for (; count < all->count && all->candidates[count].status <= STANDING_MISSES_LIMITS; count++)
+        safe[count] = &all->candidates[count];
+    qsort(safe, count, sizeof *safe, by_costs);
+    for (size_t i = 0; i < count; i++) {
+        size_t rival = kept;
+        while (rival && !is_as_good(safe[rival - 1], safe[i])) rival--;
+        if (rival) continue;
+        safe[kept++] = safe[i];
+        put_count(&all->work.build, front, NULL, (uint64_t)(safe[i] - all->candidates));
+    }
+}
+
+/* Returns whether a limit left some candidate's worth unknown. */
+static bool put_candidates(tuning *all) {
+    builder *build = &all->work.build;
+    json_t *list = put_array(build, all->work.document, "candidates");
+    bool has_unknown = false;
+    for (size_t i = 0; i < all->count; i++) {
+        const candidate *one = &all->candidates[i];
+        has_unknown |= one->status == STANDING_STOPPED || one->status == STANDING_CHECK_INCOMPLETE;
+        if (one->status != STANDING_UNTRIED) {
+            put_string(build, one->entry, "status", standing_names[one->status]);
+            put_shared(build, list, NULL, one->entry);
+        }
+        json_decref(one->entry);
+    }
+    put_bool(build, all->work.document, "exhaustive", json_array_size(list) == all->space.size);
+    return has_unknown;
+}
+
+retrysim_status retrysim_tune(const retrysim_scenario *scenario,
+                              const retrysim_tune_options *options, retrysim_report **out,
+                              retrysim_messages *messages) {
+    tuning all = {.options = options};
+    study *work = &all.work;
+    study_begin(work, "tune", &scenario->model, &options->experiment, messages);
+    put_null(&work->build, work->document, "best");
+    bool is_finished = prepare(&all, scenario) && tuning_search(&all) && choose_best(&all);
+    tuning_rank(&all);
+    put_front(&all);
+    bool is_complete = !put_candidates(&all) && is_finished;
+    put_bool(&work->build, work->document, "interrupted", work->interrupted);
+    retrysim_verdict without_winner = is_complete ? RETRYSIM_NOT_PASSED : RETRYSIM_NO_VERDICT;
+    study_conclude(work, has_value(work->document, "best") ? RETRYSIM_PASSED : without_winner,
+                   is_complete);
+    return study_end(work, tune_write, out);
+}

@@ -1,0 +1,91 @@
+from experiments import ATTEMPTS, BACKOFF, FLAKY, STEADY, WORK
+from support import LOST_REPLY, CommandTest
+
+TIMEOUT = "services.client.steps.server.timeout"
+KEY = "services.client.steps.orders.key"
+
+
+def statuses(report):
+    return {tuple(one["set"].values()): one["status"] for one in report["candidates"]}
+
+
+class TuneTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("flaky.yaml", FLAKY.replace("{call: server}", "{call: server, timeout: 1s}"))
+
+    def test_the_best_within_the_limits_wins(self):
+        # Loads are 1, 1.3, 1.39 and 1.417.
+        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1..4", "--maximize",
+                             "success_rate", "--require", "load<=1.345")
+        self.assertEqual(report["best"]["set"], {ATTEMPTS: 2})
+        self.assertEqual(report["best"]["seeds"], {"first": "6", "count": 20})
+        self.assertEqual(statuses(report), {(2,): "best", (1,): "eligible", (3,): "misses limits",
+                                            (4,): "misses limits"})
+
+    def test_the_front_leaves_out_what_is_beaten(self):
+        # Here a wait only adds latency.
+        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=2,3", "--vary",
+                             f"{BACKOFF}=1s,0", "--minimize", "load")
+        self.assertEqual([report["candidates"][i]["set"] for i in report["front"]],
+                         [{ATTEMPTS: 2, BACKOFF: 0}, {ATTEMPTS: 3, BACKOFF: 0}])
+
+    def test_the_variant_can_be_pasted_and_repeats_earlier_overrides(self):
+        self.write("a.yaml", STEADY + "variants: {far: {set: {latency: 5ms}}}\n")
+        report = self.report("tune", "a.yaml", "--variant", "far", "--set", f"{WORK}=20ms",
+                             "--vary", f"{TIMEOUT}=10ms,1s", "--maximize", "success_rate")
+        self.assertEqual(report["best"]["set"], {"latency": "5ms", WORK: "20ms", TIMEOUT: "1s"})
+        self.write("b.yaml", STEADY + report["best"]["variant"])
+        self.assertEqual(self.report("run", "b.yaml", "--variant", "tuned")["elapsed_ms"], 30)
+
+    def test_candidates_that_fail_check_are_dropped_even_if_that_is_expected(self):
+        self.write("a.yaml", LOST_REPLY + "expect: {check.violations: [no_duplicate_effects],"
+                   " check.fewest_faults.no_duplicate_effects: 1}\n")
+        command = ("tune", "a.yaml", "--set", "faults=null", "--set", "services.orders.dedupe=true",
+                   "--vary", f"{KEY}=none,per_call", "--maximize", "success_rate")
+        self.assertEqual(statuses(self.report(*command)),
+                         {("none",): "fails check", ("per_call",): "best"})
+        self.assertIn("has not been checked", self.retrysim(*command, "--no-check").stdout)
+
+    def test_a_violation_in_a_run_drops_a_candidate_too(self):
+        report = self.report("tune", self.write("a.yaml", LOST_REPLY), "--vary", f"{KEY}=none",
+                             "--maximize", "success_rate", "--no-check", status=1)
+        self.assertEqual(statuses(report), {("none",): "violates"})
+
+    def test_an_incomplete_check_is_no_pass(self):
+        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=3", "--maximize",
+                             "success_rate", "--max-states", "1", status=3)
+        self.assertIsNone(report["best"])
+        self.assertEqual(statuses(report), {(3,): "check incomplete"})
+
+    def test_a_winner_by_luck_gives_way_to_the_next(self):
+        # One attempt succeeds 70% of the time. Find a seed on which it looks like 73%.
+        seed = next(str(seed) for seed in range(1, 200) if self.report(
+            "run", "flaky.yaml", "--seed", str(seed))["success_rate"] >= 0.73)
+        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2", "--minimize", "load",
+                             "--require", "success_rate>=73%", "--seed", seed, "--seeds", "1")
+        self.assertEqual(statuses(report), {(1,): "not confirmed", (2,): "best"})
+
+    def test_limits_that_none_meets(self):
+        output = self.retrysim("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2", "--minimize",
+                               "load", "--require", "success_rate>=99%", status=1).stdout
+        self.assertIn("No candidate", output)
+
+    def test_a_grid_of_a_million_is_searched_to_its_best(self):
+        # Success needs a timeout above the work, and the time taken is the work.
+        command = ("tune", self.write("a.yaml", STEADY), "--vary", f"{WORK}=1ms..1s:1ms", "--vary",
+                   f"{TIMEOUT}=1ms..1s:1ms", "--maximize", "elapsed_ms", "--require",
+                   "success_rate==1", "--require", "elapsed_ms<=617ms", "--max-candidates", "400",
+                   "--no-check", "--seeds", "1")
+        report = self.report(*command, "--jobs", "1")
+        self.assertEqual(report["best"]["set"][WORK], "617ms")
+        self.assertEqual((len(report["candidates"]), report["exhaustive"]), (400, False))
+        self.assertEqual(self.report(*command, "--jobs", "3"), report)
+
+    def test_mistakes_name_their_cause(self):
+        command = ("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2")
+        self.assertIn("say what is best", self.refusal(*command))
+        self.assertIn("give one", self.refusal(*command, "--minimize", "load", "--maximize", "load"))
+        self.assertIn("`laod` is no figure", self.refusal(*command, "--minimize", "laod"))
+        self.assertIn("--require load<=fast", self.refusal(
+            *command, "--minimize", "load", "--require", "load<=fast"))
