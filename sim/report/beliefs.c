@@ -46,6 +46,14 @@ static void tell_of_attempt(text *out, const recording *tape, const moment *even
     }
 }
 
+/* An attempt that another's `ok` made needless, or that ends with its handler, teaches nothing. */
+static bool is_news(const recording *tape, const moment *ended) {
+    if (ended->result != RETRYSIM_RESULT_ABANDONED) return true;
+    const moment *call_end = of_call(tape, RETRYSIM_CALL_ENDED, ended->call);
+    return !(call_end && call_end->outcome <= RETRYSIM_DEGRADED) &&
+           !ends_with_handler(tape, ended, ended->parent);
+}
+
 static const char *belief_in(retrysim_outcome outcome) {
     switch (outcome) {
     case RETRYSIM_SUCCESS: return "says it worked";
@@ -72,15 +80,10 @@ void tell_what_client_knows(text *out, const recording *tape, const moment *even
         if (event->remaining_ns != TIME_NEVER)
             text_format(out, "; %s left", show_duration(event->remaining_ns).text);
         break;
-    case RETRYSIM_ATTEMPT_ENDED: {
-        /* An attempt that a sibling's `ok` made needless changes nothing. */
-        const moment *call_end = of_call(tape, RETRYSIM_CALL_ENDED, event->call);
-        if (event->result == RETRYSIM_RESULT_ABANDONED && call_end &&
-            call_end->outcome <= RETRYSIM_DEGRADED)
-            break;
-        (event->is_lookup ? tell_of_lookup : tell_of_attempt)(out, tape, event);
+    case RETRYSIM_ATTEMPT_ENDED:
+        if (is_news(tape, event))
+            (event->is_lookup ? tell_of_lookup : tell_of_attempt)(out, tape, event);
         break;
-    }
     case RETRYSIM_DOUBT_DROPPED: text_format(out, "assumes %s did not act", event->peer); break;
     case RETRYSIM_FALLBACK_STARTED: text_format(out, "doing without %s", event->peer); break;
     case RETRYSIM_HANDLER_ENDED:

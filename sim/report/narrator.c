@@ -116,17 +116,12 @@ static const char *why_it_stopped(retrysim_reason reason) {
     }
 }
 
-/* A handler that is stopped takes its calls with it, and its own end tells that. */
-static bool ends_with_handler(const telling *now, uint32_t request) {
-    const moment *end = of_request(now->tape, RETRYSIM_HANDLER_ENDED, request);
-    return end && end->reason != RETRYSIM_REASON_NONE && end->time_ns == now->event->time_ns;
-}
-
 static tone tell_call_ended(const telling *now) {
     const moment *event = now->event;
     const call_spec *call = call_at(now->tape, event);
     if (event->outcome <= RETRYSIM_DEGRADED) return TONE_PLAIN;
-    if (event->reason == RETRYSIM_REASON_GIVEN_UP && ends_with_handler(now, event->request))
+    if (event->reason == RETRYSIM_REASON_GIVEN_UP &&
+        ends_with_handler(now->tape, event, event->request))
         return TONE_PLAIN;
     tell(now, TONE_PLAIN, "%s's call to %s ends as %s", event->service, event->peer,
          retrysim_outcome_name(event->outcome));
@@ -155,7 +150,8 @@ static tone tell_attempt_started(const telling *now) {
 static tone tell_attempt_ended(const telling *now) {
     const moment *event = now->event;
     const char *noun = noun_of(event), *timer = "";
-    if (event->result == RETRYSIM_RESULT_ABANDONED && ends_with_handler(now, event->parent))
+    if (event->result == RETRYSIM_RESULT_ABANDONED &&
+        ends_with_handler(now->tape, event, event->parent))
         return TONE_PLAIN;
     if (event->result == RETRYSIM_RESULT_ABANDONED)
         return tell(now, TONE_PLAIN, "%s abandons %s %u to %s", event->service, noun,

@@ -76,6 +76,11 @@ const moment *sender_of(const recording *tape, uint32_t request) {
     return NULL;
 }
 
+bool ends_with_handler(const recording *tape, const moment *event, uint32_t request) {
+    const moment *end = of_request(tape, RETRYSIM_HANDLER_ENDED, request);
+    return end && end->reason != RETRYSIM_REASON_NONE && end->time_ns == event->time_ns;
+}
+
 bool same_name(const char *a, const char *b) {
     return a && b && (a == b || strcmp(a, b) == 0);
 }

@@ -35,6 +35,10 @@ const moment *with_reason(const recording *tape, retrysim_event_kind kind, retry
 /* The attempt that sent a request, or its original if it is a copy. NULL for the user's own. */
 const moment *sender_of(const recording *tape, uint32_t request);
 
+/* Whether the handler of `request` was stopped in the instant of `event`. It takes its calls with
+ * it, and its own end tells that. */
+bool ends_with_handler(const recording *tape, const moment *event, uint32_t request);
+
 /* Whether no undo before `until` removed what a RETRYSIM_COMMITTED made. */
 bool stands_until(const moment *commit, const moment *until);
 

@@ -150,7 +150,8 @@ void tell_attempt_at_zero(draft *now) {
 
     const call_spec *call = call_at(now->tape, attempt);
     if (!call || tell_wrong_belief(now, attempt, &budget)) return;
-    if (call->timing.budget_check == BUDGET_CHECK_ALWAYS) {
+    if (call->timing.budget_check != BUDGET_CHECK_NEVER &&
+        call->timing.budget_check != BUDGET_CHECK_BEFORE_WAIT) {
         tell_floor(now, call);
         return;
     }

@@ -127,7 +127,24 @@ static void tell_missing_undo(draft *now, const moment *commit) {
     }
 }
 
+/* Whether a commit came of one click, and the answer of the other. */
+static bool tell_other_click(draft *now, const moment *commit) {
+    const moment *click =
+        with_reason(now->tape, RETRYSIM_REQUEST_COPIED, RETRYSIM_REASON_DOUBLE_CLICK);
+    uint32_t root = commit->request;
+    for (const moment *up; (up = sender_of(now->tape, root));) root = up->parent;
+    const moment *ended = of_request(now->tape, RETRYSIM_HANDLER_ENDED, root);
+    if (!click || !ended || ended->outcome == RETRYSIM_FAILED) return false;
+    STORY(" The user had clicked twice, and saw the answer to the click that failed, while the "
+          "other went on.");
+    FIX("Make both clicks one request with one answer: `key: true` under `double_click`, and "
+        "`dedupe: {errors: replay}` on %s.",
+        click->service);
+    return true;
+}
+
 static void tell_why_it_stands(draft *now, const moment *commit) {
+    if (tell_other_click(now, commit)) return;
     if (!tell_early_undo(now, commit) && !tell_dropped_doubt(now, commit) &&
         !tell_wrong_lookup(now, commit))
         tell_missing_undo(now, commit);

@@ -79,6 +79,9 @@ static const struct {
      "services.app.cleanup: {budget: 1s, steps: [{undo: order}]}"},
     {"honest_outcome", SHOP("fallback: {silent: true}", "", "kind: refuse"), "no order stands",
      "remove the fallback", CALL "fallback: null"},
+    {"honest_outcome", SHOP("timeout: 1s", "", "kind: refuse") "double_click: 5ms", "clicked twice",
+     "errors: replay",
+     "double_click: {after: 5ms, key: true}, services.app.dedupe: {errors: replay}"},
     {"all_or_nothing",
      "invariants: {all_or_nothing: [a, b]}\nservices: {app: {steps: [{commit: a}, {fail: true}, "
      "{commit: b}]}}",
