@@ -2,7 +2,7 @@
 # the index needs 800 ms or less. The index must not work for more than a second. You may change
 # each call's `timeout`, `clamp`, `reserve`, `propagate` and `cancel`, and `abort_on` at search
 # and index.
-# Grade it with: retrysim test keep-the-deadline.yaml --against keep-the-deadline.rubric.yaml
+# Press Grade, or run: retrysim test keep-the-deadline.yaml --against keep-the-deadline.rubric.yaml
 name: keep-the-deadline
 about: An exercise. Answer within one second, and leave no work running behind the answer.
 latency: 5ms

@@ -1,7 +1,7 @@
 # No service may get more than three requests for one click, any two lost messages must still end
 # in success, and the user must never wait for more than 2 s. You may change each call's
 # `attempts` and `timeout`.
-# Grade it with: retrysim test one-retry-owner.yaml --against one-retry-owner.rubric.yaml
+# Press Grade, or run: retrysim test one-retry-owner.yaml --against one-retry-owner.rubric.yaml
 name: one-retry-owner
 about: An exercise. Survive any two lost messages with at most three requests to any service.
 latency: 10ms

@@ -1,6 +1,6 @@
 # Make every click charge the card exactly once, and still succeed when replies are lost. You may
 # change each call's `key` and `attempts`, and each service's `dedupe`.
-# Grade it with: retrysim test pay-once.yaml --against pay-once.rubric.yaml
+# Press Grade, or run: retrysim test pay-once.yaml --against pay-once.rubric.yaml
 name: pay-once
 about: An exercise. One click must make one charge, whichever reply is lost and whatever crashes.
 latency: 5ms

@@ -1,7 +1,7 @@
 # When one message is lost or late, the traveller must hear "success" or "failed" within 3 s, and
 # it must be true. Only a second fault or a dead link excuses "unknown". You may change the call's
 # `key`, `reconcile` and `on_unknown`.
-# Grade it with: retrysim test tell-the-truth.yaml --against tell-the-truth.rubric.yaml
+# Press Grade, or run: retrysim test tell-the-truth.yaml --against tell-the-truth.rubric.yaml
 name: tell-the-truth
 about: An exercise. Give a definite answer within three seconds, and never a false one.
 latency: 20ms

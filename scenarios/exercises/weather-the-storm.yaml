@@ -1,7 +1,7 @@
 # At least 99.5% of operations must succeed before the stall, and again from 20 s after it. You
 # may change the call's `attempts`, `backoff`, `retry_budget` and `breaker`, and the database's
 # `queue` and `queue_order`.
-# Grade it with: retrysim test weather-the-storm.yaml --against weather-the-storm.rubric.yaml
+# Press Grade, or run: retrysim test weather-the-storm.yaml --against weather-the-storm.rubric.yaml
 name: weather-the-storm
 about: An exercise. Hide the everyday errors, and still recover from a stall.
 workload: {rate: 70/s, duration: 120s}
