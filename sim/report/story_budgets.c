@@ -157,8 +157,8 @@ void tell_attempt_at_zero(draft *now) {
     }
     STORY(call->timing.budget_check == BUDGET_CHECK_NEVER
               ? " With `budget_check: never`, it does not look at the time before an attempt."
-              : " With `budget_check: before_wait`, it looks at the time before its wait, and not "
-                "again before the attempt.");
+              : " With `budget_check: before_wait`, it looks at the time only when an attempt has "
+                "ended, and not when one starts.");
     FIX("Look at the remaining time right before every attempt: `budget_check: always` where %s "
         "calls %s.",
         attempt->service, attempt->peer);

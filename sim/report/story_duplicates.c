@@ -103,7 +103,9 @@ static const char *outer_repeater(const draft *now, const fork_point *at, const 
 static void prescribe_key(draft *now, const fork_point *at, const moment *sender,
                           const service *server) {
     const char *repeater = sender ? outer_repeater(now, at, sender) : NULL;
-    if (!sender)
+    if (!sender && now->tape->scenario->double_click_after == TIME_NEVER)
+        FIX("Put a client in front of %s that calls it with a key (`key: per_call`)", server->name);
+    else if (!sender)
         FIX("Give the user's request a key (`key: true` under `double_click`)");
     else if (repeater)
         FIX("Use a key that stays the same even when %s repeats the request (`key: per_operation` "
@@ -150,7 +152,7 @@ static void tell_commit(draft *now, const moment *commit, const char *ending) {
 static void tell_different_steps(draft *now, const moment *first, const moment *second) {
     const moment *fallback = first_of(now->tape, RETRYSIM_FALLBACK_STARTED);
 
-    if (fallback && fallback < second) {
+    if (fallback && fallback < second && fallback->outcome == RETRYSIM_UNKNOWN) {
         STORY("At %s the call from %s to %s ended as `%s`, and its fallback ran. ",
               TIME(fallback->time_ns), fallback->service, fallback->peer,
               retrysim_outcome_name(fallback->outcome));

@@ -46,7 +46,8 @@ void tell_no_answer(draft *now) {
             FIX("Give %s a `budget` shorter than its `kill_after`, with `abort_on: [deadline]`, so "
                 "that it ends by itself and says how far it got.",
                 start->service);
-        else if (!ended && of_request(now->tape, RETRYSIM_REQUEST_ARRIVED, start->request))
+        else if (!ended && of_request(now->tape, RETRYSIM_REQUEST_ARRIVED, start->request) &&
+                 !of_request(now->tape, RETRYSIM_REPLY_LOST, start->request))
             FIX("Give %s a `budget`, with `abort_on: [deadline]`.", start->service);
         else
             FIX("Put a client in front of %s that calls it with a `timeout`.", start->service);

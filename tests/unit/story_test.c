@@ -1,7 +1,9 @@
 /* Each story must name the true cause, and the fix that it gives must work. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/report.h"
+#include "support/random_scenario.h"
 #include "support/support.h"
 
 #define CALL "services.app.steps.db."
@@ -183,9 +185,28 @@ static void phases_have_budget_time_status_and_fallback(void **state) {
     retrysim_report_free(report);
 }
 
+static void every_violation_of_a_random_scenario_has_its_own_story(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < property_seeds(500); seed++) {
+        char *yaml = random_scenario(seed, WITH_FAULTS | (seed % 2 ? WITH_CHANCE : 0));
+        retrysim_report *report = run_yaml(yaml, NULL);
+        char *words = report_as(report, RETRYSIM_FORMAT_TEXT);
+        bool is_whole = !count_at(report->document, "timeline.omitted_events");
+        if (strstr(words, "(null)") || strstr(words, "key k0") ||
+            (is_whole && strstr(words, ": violated at ")))
+            fail_msg("%s\n%s", yaml, strstr(words, "  phase"));
+        REQUIRE(retrysim_report_length(report, "timeline.stories") >=
+                retrysim_report_length(report, "violations"));
+        free(words);
+        retrysim_report_free(report);
+        free(yaml);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stories_give_the_cause_and_a_fix_that_works),
+        cmocka_unit_test(every_violation_of_a_random_scenario_has_its_own_story),
         cmocka_unit_test(the_client_knows_only_what_it_was_told),
         cmocka_unit_test(phases_have_budget_time_status_and_fallback),
     };
