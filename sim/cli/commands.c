@@ -8,9 +8,9 @@
 #include "cli/files.h"
 #include "cli/terminal.h"
 
-__attribute__((weak)) extern const command command_run, command_test, command_check,
-    command_explain, command_compare, command_sweep, command_merge, command_tune, command_capacity,
-    command_import, command_presets, command_examples, command_schema;
+extern const command command_run, command_test, command_check, command_explain, command_compare,
+    command_sweep, command_merge, command_tune, command_capacity, command_import, command_presets,
+    command_examples, command_schema;
 
 static const command *const commands[] = {
     &command_run,     &command_test,     &command_check,  &command_explain,  &command_compare,
@@ -29,9 +29,7 @@ static const struct {
 };
 
 const command *command_at(size_t index) {
-    for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (commands[i] && index-- == 0) return commands[i];
-    return NULL;
+    return index < COMMAND_COUNT ? commands[index] : NULL;
 }
 
 size_t command_options(const command *which, command_option out[MOST_OPTIONS]) {
