@@ -5,7 +5,7 @@ latency: 5ms
 services:
   page:
     steps:
-      - call: account
+      - {call: account, timeout: 1s}
   account:
     steps:
       - call: history
@@ -33,7 +33,7 @@ variants:
     about: The label travels up with the answer, so the page can say what is missing.
     set:
       services.account.steps.history.fallback.silent: false
-    expect: {outcome: degraded, elapsed_ms: 310}
+    expect: {outcome: degraded, elapsed_ms: 310, check.violations: []}
   second-provider:
     about: A fallback for a write is a retry that no key can protect.
     set:

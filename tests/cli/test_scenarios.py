@@ -4,8 +4,8 @@ from support import ROOT, CommandTest
 
 
 class ScenariosTest(CommandTest):
-    def test_shipped_scenarios_pass(self):
-        self.retrysim("test", str(ROOT / "scenarios"))
+    def test_shipped_scenarios_pass_without_a_warning(self):
+        self.assertEqual(self.retrysim("test", str(ROOT / "scenarios")).stderr, "")
 
     def test_regression_suite_passes(self):
         self.retrysim("test", str(ROOT / "tests" / "scenarios"))
