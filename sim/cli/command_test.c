@@ -75,7 +75,8 @@ const command command_test = {
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .shared = TAKES_SCENARIO,
-    .formats = FORMAT(TEXT) | FORMAT(JSON) | FORMAT(CSV) | FORMAT(MARKDOWN) | FORMAT(JUNIT),
+    .formats =
+        FORMAT(TEXT) | FORMAT(JSON) | FORMAT(CSV) | FORMAT(MARKDOWN) | FORMAT(HTML) | FORMAT(JUNIT),
     .options =
         (const command_option[]){
             {"seeds", "N", "run each case under N seeds, all of which must pass"},
