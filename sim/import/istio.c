@@ -127,7 +127,7 @@ static destination_rule *find_rule(mesh *istio, const char *written, const char 
     destination_rule *rule = kubernetes_get(in, &istio->rules_by_host, host.space, host.name);
     const char *suffix = strchr(written, '.');
     if (!suffix) suffix = importer_format(in, ".%s" CLUSTER_DOMAIN, space ? space : "default");
-    for (; !rule && suffix; suffix = strchr(suffix + 1, '.'))
+    for (; !rule && suffix && *suffix; suffix = strchr(suffix + 1, '.'))
         rule = kubernetes_get(in, &istio->rules_by_host, NULL, importer_format(in, "*%s", suffix));
     return rule ? rule : kubernetes_get(in, &istio->rules_by_host, NULL, "*");
 }
