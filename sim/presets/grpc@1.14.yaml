@@ -4,7 +4,7 @@ verified: run
 differs:
   - gRPC has no default retry policy; the codes and waits here are those of A6's example.
   - A real client cuts maxAttempts to 5.
-  - Transparent retries, waitForReady and negative pushback are left out.
+  - Transparent retries, waitForReady, negative pushback and errors after headers are left out.
 ---
 attempts: 1 # maxAttempts; the call's deadline is `budget`
 retry_on: [refused, connect_timeout, reset, UNAVAILABLE]

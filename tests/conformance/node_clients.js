@@ -2,6 +2,7 @@
 // Reads a JSON list of jobs from standard input, and prints a JSON list of what happened.
 import { subscribe } from 'node:diagnostics_channel';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
@@ -11,6 +12,8 @@ import { grpcCall } from './grpc_client.js';
 
 const apiKey = 'dummy';
 const timeout = 1000;
+// So that one call's first use of a library does not delay the others.
+const STAGGER_MS = 150;
 
 const makers = {
   grpc: grpcCall,
@@ -37,7 +40,8 @@ subscribe('net.client.socket', ({ socket }) => {
   });
 });
 
-async function timed({ call, observed }, { port }) {
+async function timed({ call, observed }, { port }, turn) {
+  await sleep(turn * STAGGER_MS);
   const start = performance.now();
   const succeeded = await call().then(
     () => true,
@@ -49,6 +53,6 @@ async function timed({ call, observed }, { port }) {
 
 const jobs = await json(process.stdin);
 const calls = await Promise.all(jobs.map((job) => makers[job.client](job)));
-const results = await Promise.all(calls.map((call, i) => timed(call, jobs[i])));
+const results = await Promise.all(calls.map((call, i) => timed(call, jobs[i], i)));
 // Connections to a mock that hangs would keep the process alive.
 process.stdout.write(JSON.stringify(results), () => process.exit(0));

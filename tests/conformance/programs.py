@@ -16,6 +16,7 @@ Result = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
 GIVE_UP_SECONDS = 90
+STAGGER_SECONDS = 0.25  # so that programs do not all start up at once, and delay each other
 
 NGINX = """\
 daemon off; master_process off; pid nginx.pid; error_log stderr emerg;
@@ -140,7 +141,11 @@ def run_haproxy(job: Job) -> Result:
 def side_by_side(run: Callable[[Job], Result]) -> Callable[[list[Job]], list[Result]]:
     def run_all(jobs: list[Job]) -> list[Result]:
         with ThreadPoolExecutor(len(jobs)) as pool:
-            return list(pool.map(run, jobs))
+            started = []
+            for job in jobs:
+                started.append(pool.submit(run, job))
+                time.sleep(STAGGER_SECONDS)
+            return [each.result() for each in started]
 
     return run_all
 
