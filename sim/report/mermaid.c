@@ -17,7 +17,7 @@ static bool is_plain_colon(const char *start, const char *colon) {
 
 static bool is_plain(const char *start, const char *at) {
     if (*at == ':') return is_plain_colon(start, at);
-    return !strchr("#;<>&%$@{}`\\\"", *at);
+    return !strchr("#;<>&%$@{}\\\"", *at);
 }
 
 /* Writes whatever Mermaid would read as syntax or markup as an entity, and breaks long lines. */
@@ -68,14 +68,16 @@ static void add_request(text *out, const json_t *timeline, const json_t *events,
                 count_at(event, "attempt"));
     if (has_value(event, "key")) text_format(out, ", key k%" PRIu64, count_at(event, "key"));
     if (has_value(event, "limit_ms"))
-        text_format(out, ", waits %s", show_duration(nanos_at(event, "limit_ms")).text);
+        text_format(out, ", allowing %s", show_duration(nanos_at(event, "limit_ms")).text);
     text_add(out, is_lost ? " (lost)\n" : "\n");
 }
 
 static void add_reply(text *out, const json_t *timeline, const json_t *event) {
     bool is_lost = drawn_is(event, RETRYSIM_REPLY_LOST);
     start_arrow(out, timeline, event, is_lost ? "--x" : "-->>");
-    text_format(out, "%s%s\n", string_at(event, "result"), is_lost ? " (lost)" : "");
+    bool is_answer = bool_at(event, "lookup") && strcmp(string_at(event, "result"), "ok") == 0;
+    text_format(out, "%s%s\n", is_answer ? "answer" : string_at(event, "result"),
+                is_lost ? " (lost)" : "");
 }
 
 static void add_note(text *out, const json_t *timeline, const json_t *event) {
@@ -87,7 +89,24 @@ static void add_note(text *out, const json_t *timeline, const json_t *event) {
     text_add(out, "\n");
 }
 
-static void add_event(text *out, const json_t *timeline, const json_t *events, size_t index) {
+/* Whether an event only tells that the message of the arrow just before it has landed. */
+static bool is_landing(const json_t *event, const json_t *arrow) {
+    if (!arrow || count_at(event, "request") != count_at(arrow, "request")) return false;
+    if (drawn_is(arrow, RETRYSIM_ATTEMPT_STARTED)) return drawn_is(event, RETRYSIM_REQUEST_ARRIVED);
+    return drawn_is(arrow, RETRYSIM_REPLY_SENT) && drawn_is(event, RETRYSIM_ATTEMPT_ENDED) &&
+           strcmp(string_at(event, "result"), string_at(arrow, "result")) == 0;
+}
+
+/* Losses show in their arrows, and violations at the end. */
+static bool needs_note(const json_t *event) {
+    return has_value(event, "happened") && !drawn_is(event, RETRYSIM_OPERATION_STARTED) &&
+           !drawn_is(event, RETRYSIM_REQUEST_LOST) && !drawn_is(event, RETRYSIM_VIOLATION);
+}
+
+/* Returns the last event that was drawn, which was `last` before this one. */
+static const json_t *add_event(text *out, const json_t *timeline, size_t index,
+                               const json_t *last) {
+    const json_t *events = json_object_get(timeline, "events");
     const json_t *event = json_array_get(events, index);
     bool is_reply = drawn_is(event, RETRYSIM_REPLY_SENT) || drawn_is(event, RETRYSIM_REPLY_LOST);
     if (drawn_is(event, RETRYSIM_ATTEMPT_STARTED)) {
@@ -97,9 +116,12 @@ static void add_event(text *out, const json_t *timeline, const json_t *events, s
     } else if (drawn_is(event, RETRYSIM_CANCEL_SENT)) {
         start_arrow(out, timeline, event, "-)");
         text_add(out, "cancel\n");
-    } else if (has_value(event, "happened") && !drawn_is(event, RETRYSIM_REQUEST_LOST)) {
+    } else if (needs_note(event) && !is_landing(event, last)) {
         add_note(out, timeline, event);
+    } else {
+        return last;
     }
+    return event;
 }
 
 static void start_wide_note(text *out, const json_t *timeline) {
@@ -134,9 +156,9 @@ static void add_sequence(text *out, const json_t *timeline) {
         add_words(&diagram, json_string_value(service));
         text_add(&diagram, "\n");
     }
-    const json_t *events = json_object_get(timeline, "events");
+    const json_t *events = json_object_get(timeline, "events"), *last = NULL;
     for (index = 0; index < json_array_size(events) && diagram.length < MOST_EVENT_BYTES; index++)
-        add_event(&diagram, timeline, events, index);
+        last = add_event(&diagram, timeline, index, last);
     add_ending(&diagram, timeline,
                json_array_size(events) - index + count_at(timeline, "omitted_events"));
     text_add(out, text_string(&diagram));

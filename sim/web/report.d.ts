@@ -184,7 +184,7 @@ export interface TestCase {
   message?: string;
   misses?: Expectation[];
   faults?: RunReport['faults'];
-  stories?: ByName<{ story: string; fix: string; placements: string[] | null }>;
+  stories?: ByName<{ story: string; fix: string | null; placements: string[] | null }>;
   grading?: { taken?: string[]; ignored?: string[] };
 }
 

@@ -41,6 +41,7 @@ inPlayground('it opens on order-42, and a variant changes the picture', async (p
   ]);
   await page.getByLabel('Variant').selectOption('with-key');
   await shown(page, 'no violation');
+  assert.match(await page.textContent('#changes'), /services.orders.dedupe: true/);
   assert.deepEqual(await page.locator('.body .effect text').allTextContents(), ['order 42']);
 });
 
@@ -128,7 +129,7 @@ inPlayground(
   async (page) => {
     await press(page, 'Grade');
     await shown(page, /\d failed/, '.masthead');
-    const solution = new URL('../scenarios/solutions/pay-once.yaml', import.meta.url);
+    const solution = new URL('../solutions/pay-once.yaml', import.meta.url);
     await replaceText(page, readFileSync(solution, 'utf8'));
     await press(page, 'Grade');
     await shown(page, /^✓\d passed$/, '.masthead .badges');

@@ -52,14 +52,26 @@ test('work is marked from the moment at which its caller left', () =>
     browser,
     ['run', '-'],
     async (page) => {
-      const [work, unwanted] = await Promise.all(
-        ['.body .work', '.body .unwanted'].map((part) => box(page.locator(part))),
+      const [wanted, unwanted] = await Promise.all(
+        (await page.locator('.body .work').all()).map(box),
       );
       const left = await box(page.locator('.caption:has-text("timeout after 100 ms") path'));
-      assert.ok(Math.abs(unwanted.top - left.top) < 3 && unwanted.top > work.top + 10);
-      assert.ok(unwanted.bottom >= work.bottom - 1);
+      assert.ok(Math.abs(unwanted.top - left.top) < 3);
+      assert.ok(wanted.height > 10 && unwanted.height > wanted.height);
+      assert.equal(await page.locator('.body .work.unwanted').count(), 1);
     },
     { input: 'services: {a: {steps: [{call: b, timeout: 100ms}]}, b: {steps: [{work: 1s}]}}' },
+  ));
+
+test('a refused request is back by the time at which its caller knows', () =>
+  withReport(
+    browser,
+    ['run', ORDER_42, '--set', 'faults.0.kind=refuse', '--set', 'latency=5ms'],
+    async (page) => {
+      const refused = await box(page.locator('.message .bounce'));
+      const known = await box(page.locator('.caption:has-text("refused after 10 ms") path'));
+      assert.ok(Math.abs(refused.bottom - known.top) < 3);
+    },
   ));
 
 test('a fault is shaded where it lasts', () =>

@@ -28,10 +28,14 @@ function rankIn(order, name) {
  * @returns {import('../playground/assets.js').Lesson[]}
  */
 export function lessonsAmong(paths, coursePages) {
-  const taught = [...coursePages].sort().map((page) => page.replace(/^\d+-|\.md$/g, ''));
+  const taught = coursePages
+    .filter((page) => /^\d/.test(page))
+    .sort()
+    .map((page) => page.replace(/^\d+-|\.md$/g, ''));
   const lessonAt = (/** @type {string} */ path) => ({
     group: dirname(path),
     name: basename(path, '.yaml'),
+    number: taught.indexOf(basename(path, '.yaml')) + 1,
     path,
     rubric: paths.find((other) => other === path.replace(/yaml$/, 'rubric.yaml')),
   });

@@ -11,7 +11,18 @@ import { toneOf } from './parts.js';
  */
 
 /** The diagram shows what these faults do, so it need not name them. */
-const FAULTS_THAT_SHOW = ['drop_request', 'drop_response', 'partition', 'hang', 'crash', 'slow'];
+const FAULTS_THAT_SHOW = [
+  'drop_request',
+  'drop_response',
+  'partition',
+  'refuse',
+  'hang',
+  'crash',
+  'slow',
+];
+
+/** @type {Record<string, string | undefined>} */
+const LOOKUP_ANSWERS = { found: 'found', absent: 'not found', fenced: 'not found, and fenced' };
 
 /** @param {string} text @param {string} style @returns {Caption} */
 function pillCaption(text, style) {
@@ -73,7 +84,7 @@ const EVENT_CAPTIONS = {
   attempt_ended: attemptEndCaption,
   request_queued: () => ({ text: 'queued', style: 'plain' }),
   key_met: keyCaption,
-  lookup_answered: keyCaption,
+  lookup_answered: () => null,
   work_started: (event) => stretchCaption('works', event, 'plain'),
   wait_started: (event) => stretchCaption('waits', event, 'plain'),
   handler_stalled: (event) => stretchCaption('stalls', event, 'trouble'),
@@ -91,16 +102,17 @@ export function captionOf(event) {
 }
 
 /** @param {import('./scene.js').Message} message @param {TimelineEvent[]} events */
-export function messageCaption({ kind, from, to = -1, exchange, ignored }, events) {
+export function messageCaption({ kind, from, to = -1, exchange, ignored, failed }, events) {
   const sent = events[from];
   if (kind === 'cancel') return 'cancel';
   if (kind === 'reply') {
-    const result = [inWords(sent.result), sent.status].filter(Boolean).join(' ');
+    const found = sent.result === 'ok' && LOOKUP_ANSWERS[exchange.answer ?? ''];
+    const result = [found || inWords(sent.result), sent.status].filter(Boolean).join(' ');
     return ignored && exchange.attempt ? `${result}, too late` : result;
   }
   const faults = exchange.faults.filter(({ label }) => !FAULTS_THAT_SHOW.includes(label ?? ''));
   return [
-    events[to]?.endpoint,
+    !failed && events[to]?.endpoint,
     exchange.attempt ? `${sent.lookup ? 'lookup' : 'attempt'} ${sent.attempt}` : 'copy',
     sent.key && `key k${sent.key}`,
     sent.limit_ms != null && `≤ ${formatDuration(sent.limit_ms)}`,

@@ -156,7 +156,22 @@ function messageLine(plan, message) {
   const y1 = plan.ys[message.from];
   const y2 =
     message.to == null ? Math.max(y1, Math.min(due, plan.height - 8)) : plan.ys[message.to];
+  if (message.failed === 'refused') return { x1, y1, x2, y2: (y1 + y2) / 2 };
+  if (message.failed) return { x1, y1, x2: x1 + (x2 - x1) * 0.4, y2: y1 };
   return { x1, y1, x2: message.lost ? x1 + (x2 - x1) * 0.58 : x2, y2 };
+}
+
+/** @param {Message} message @param {ReturnType<typeof messageLine>} line */
+function messageTip({ lost, failed }, { x1, y1, x2, y2 }) {
+  if (failed) {
+    const bounce =
+      failed === 'refused' &&
+      svg('path', { d: `M${x2},${y2}L${x1},${2 * y2 - y1}`, class: 'bounce' });
+    return [bounce, svg('path', { d: `M${x2},${y2 - 8}v16`, class: 'cross' })];
+  }
+  if (lost) return svg('path', { d: `M${x2 - 6},${y2 - 6}l12,12m0,-12l-12,12`, class: 'cross' });
+  const transform = `translate(${x2},${y2}) rotate(${(Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI})`;
+  return svg('path', { d: 'M0,0l-10,-4.5v9z', transform, class: 'tip' });
 }
 
 /** @param {Plan} plan @param {Message} message @param {MessageAction} [act] */
@@ -164,14 +179,6 @@ function drawMessage(plan, message, act) {
   const line = messageLine(plan, message);
   const { x1, y1, x2, y2 } = line;
   const way = Math.sign(x2 - x1);
-  const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
-  const tip = message.lost
-    ? svg('path', { d: `M${x2 - 6},${y2 - 6}l12,12m0,-12l-12,12`, class: 'cross' })
-    : svg('path', {
-        d: 'M0,0l-10,-4.5v9z',
-        transform: `translate(${x2},${y2}) rotate(${angle})`,
-        class: 'tip',
-      });
   const words = messageCaption(message, plan.events) + (message.lost ? ' · lost' : '');
   const x = way > 0 ? x1 + 8 : plan.xOf(message.sender) - 36;
   const text = shortened(words, way > 0 ? plan.width - x : x, CAPTION_SIZE);
@@ -188,7 +195,7 @@ function drawMessage(plan, message, act) {
       class: 'target',
     }),
     svg('line', line),
-    tip,
+    messageTip(message, line),
     svg('text', { x, y: y1 - 7, class: way > 0 ? 'halo' : 'halo end' }, text),
   );
   if (!act || !message.exchange.attempt || message.kind === 'cancel') return group;
@@ -336,6 +343,7 @@ export function diagramKey({ events, messages, bars, budgets }) {
       'commit',
     ],
     [messages.some((message) => message.lost), shape('M4,4l10,10m0,-10l-10,10', 'cross'), 'lost'],
+    [messages.some((message) => message.failed), shape('M9,2v14', 'cross'), 'no connection'],
     [budgets.length > 0, shape('M2,1h14v16z', 'budget'), 'budget left'],
     [
       budgets.some((budget) => isOverrun(events, budget)),

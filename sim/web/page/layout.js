@@ -40,7 +40,7 @@ function pauseHeights(times, even) {
 /** @param {Scene} scene @param {boolean} even whether pauses are drawn in proportion */
 export function layOutRows({ events, messages }, even) {
   const starts = new Set(messages.map((message) => message.from));
-  const ends = new Set(messages.map((message) => message.to));
+  const ends = new Set(messages.map((message) => (message.failed ? undefined : message.to)));
   const captions = events.map((event, i) =>
     starts.has(i) || ends.has(i) ? null : captionOf(event),
   );

@@ -12,6 +12,7 @@
  * @property {number} from
  * @property {number} [to] absent if it never landed
  * @property {boolean} [lost]
+ * @property {'refused' | 'unsent'} [failed] a request that got no connection; `to` is then where its attempt ended
  * @property {boolean} [ignored] a reply that came after its attempt had ended
  * @property {Exchange} exchange
  */
@@ -24,6 +25,8 @@
  * @property {TimelineEvent[]} faults
  * @property {Exchange} [parent] the one on whose behalf it was sent, while that was being handled
  * @property {number} [arrived]
+ * @property {number} [ended] where its attempt ended
+ * @property {string} [answer] what a lookup found
  * @property {number} [left] where its caller stopped waiting for it
  * @property {Message} [request]
  * @property {Message} [reply]
@@ -127,14 +130,13 @@ function readAttempt(draft, event, index, exchange) {
 
 /** @type {Reader} */
 function readAttemptEnd(_draft, event, index, exchange) {
+  exchange.ended = index;
   if (RESULTS_OF_LEAVING.includes(event.result ?? '')) exchange.left = index;
   else if (!exchange.reply?.lost) settleMessage(exchange.reply, { to: index });
 }
 
 /** @type {Reader} */
 function readReply(draft, event, index, exchange) {
-  // A refusal turns a request back, so the request never arrives.
-  if (exchange.request && exchange.request.to == null) exchange.request.to = index;
   sendMessage(draft, 'reply', index, exchange);
   if (exchange.bar?.to != null) exchange.bar.to = index;
   if (event.kind === 'reply_lost') settleMessage(exchange.reply, { to: index, lost: true });
@@ -190,6 +192,7 @@ const EVENT_READERS = {
     settleMessage(exchange.request, { to });
   },
   request_queued: (draft, _event, index, exchange) => openBar(draft, index, exchange),
+  lookup_answered: (_draft, event, _index, exchange) => (exchange.answer = event.reason),
   reply_sent: readReply,
   reply_lost: readReply,
   reply_ignored: (_draft, _event, to, { reply }) => settleMessage(reply, { to, ignored: true }),
@@ -215,8 +218,19 @@ function markUnwanted(bar) {
   if (first < (bar.to ?? Infinity)) bar.unwantedFrom = Math.max(first, bar.from);
 }
 
+/** @param {Exchange} exchange @param {Timeline} timeline */
+function markUnconnected({ request, ended, faults }, { events, omitted_events: omitted }) {
+  if (!request || request.to != null || ended == null) return;
+  const { result } = events[ended];
+  if (result === 'refused' || faults.some(({ label }) => label === 'refuse'))
+    settleMessage(request, { to: ended, failed: 'refused' });
+  else if (result === 'connect_timeout' || omitted === 0)
+    settleMessage(request, { to: ended, failed: 'unsent' });
+}
+
 /** @param {Timeline} timeline @returns {Scene} */
-export function sceneOf({ events }) {
+export function sceneOf(timeline) {
+  const { events } = timeline;
   /** @type {Draft} */
   const draft = {
     events,
@@ -235,6 +249,7 @@ export function sceneOf({ events }) {
     draft.barOfEvent.push(bars.find((bar) => bar?.service === event.service));
   });
   draft.bars.forEach(markUnwanted);
+  for (const exchange of draft.exchanges.values()) markUnconnected(exchange, timeline);
   return draft;
 }
 

@@ -7,7 +7,15 @@ import { sceneOf } from './scene.js';
 
 /** @typedef {import('./diagram.js').MessageAction} MessageAction */
 
+const PANEL_WIDTH = 336;
+
+/** @param {string[]} services */
+function comfortableWidth(services) {
+  return Math.max(540, 140 + 160 * services.length);
+}
+
 class Stepper {
+  frame = html('div', { class: 'stepper' });
   stage = html('div', {
     class: 'stage',
     tabindex: 0,
@@ -35,6 +43,8 @@ class Stepper {
     );
     this.step = this.stops.length - 1;
     configure(this.slider, { max: this.step, oninput: () => this.go(this.slider.valueAsNumber) });
+    const bothFit = PANEL_WIDTH + comfortableWidth(timeline.services);
+    drawToFit(this.frame, (width) => this.frame.classList.toggle('roomy', width >= bothFit));
     configure(
       drawToFit(this.stage, (room) => this.draw(room)),
       {
@@ -49,7 +59,7 @@ class Stepper {
     this.room = room;
     const { services } = this.timeline;
     // Room to spare makes the whole drawing larger, which helps on a projector.
-    this.zoom = Math.max(1, Math.min(1.2, room / (120 + 230 * services.length)));
+    this.zoom = Math.max(1, Math.min(1.2, (0.85 * room) / comfortableWidth(services)));
     this.stage.style.setProperty('--zoom', String(this.zoom));
     this.plan = planDiagram(this.scene, services, Math.floor(room / this.zoom), this.even.checked);
     const body = drawBody(this.plan, this.act);
@@ -122,7 +132,7 @@ class Stepper {
       html('p', { class: 'legend' }, key, scale),
     );
     const panel = html('div', { class: 'panel' }, this.controls(), this.moment);
-    return html('div', { class: 'stepper' }, html('div', {}, picture, panel));
+    return fill(this.frame, html('div', {}, picture, panel));
   }
 }
 

@@ -31,7 +31,9 @@ function operationTiles({ outcome, elapsed_ms: elapsed, confirmed, effects }) {
   if (confirmed) items.push(['Later confirmed', badge(toneOf(confirmed), confirmed)]);
   for (const [name, { ids = [], standing, duplicates }] of Object.entries(effects)) {
     const which =
-      standing > MOST_IDS ? `${formatNumber(standing)} in all` : ids.join(', ') || 'none';
+      standing > MOST_IDS
+        ? `${formatNumber(standing)} in all`
+        : ids.map((id) => `#${id}`).join(', ') || 'none';
     items.push([
       `Standing: ${name}`,
       [which, duplicates > 0 && [' ', badge('bad', counted(duplicates, 'duplicate'))]],

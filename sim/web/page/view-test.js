@@ -46,7 +46,7 @@ function failureCallout(entry) {
       placements && `Found by check: ${placements.join(' ')} `,
       prose(story),
     ),
-    aside('The usual fix: ', prose(fix)),
+    fix && aside('The usual fix: ', prose(fix)),
   ]);
   return callout(
     status === 'stopped' ? 'doubt' : 'bad',

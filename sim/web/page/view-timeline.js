@@ -11,7 +11,7 @@ function storyCallouts(stories) {
   return stories.map(({ invariant, title, story, fix }) =>
     callout(
       'bad',
-      [title, ' ', html('code', {}, invariant)],
+      [prose(title), ' ', html('code', {}, invariant)],
       html('p', {}, prose(story)),
       fix && html('p', {}, html('b', {}, 'The usual fix: '), prose(fix)),
     ),

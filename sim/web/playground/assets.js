@@ -1,6 +1,8 @@
 // What the build put into the page: the module, the worker's script, the lessons and the licences.
 
-/** @typedef {{ group: string, name: string, path: string, rubric?: string }} Lesson */
+/**
+ * @typedef {{ group: string, name: string, number: number, path: string, rubric?: string }} Lesson
+ */
 /**
  * @typedef {{ wasm: string, worker: string, files: Record<string, string>, lessons: Lesson[],
  *   licences: string }} Assets

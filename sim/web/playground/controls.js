@@ -20,6 +20,7 @@ export const controls = {
   grade: find('grade', HTMLElement),
   share: find('share', HTMLElement),
   editor: find('editor', HTMLElement),
+  changes: find('changes', HTMLElement),
   problems: find('problems', HTMLElement),
   status: find('status', HTMLElement),
   result: find('result', HTMLElement),
@@ -28,8 +29,8 @@ export const controls = {
 
 /** @param {import('./assets.js').Lesson[]} lessons */
 export function offerLessons(lessons) {
-  const option = (/** @type {import('./assets.js').Lesson} */ { name }) =>
-    html('option', { value: name }, name);
+  const option = (/** @type {import('./assets.js').Lesson} */ { name, number }) =>
+    html('option', { value: name }, number > 0 && `${number}. `, name);
   const groups = [...new Set(lessons.map(({ group }) => group))].map((label) =>
     html('optgroup', { label }, lessons.filter(({ group }) => group === label).map(option)),
   );

@@ -164,6 +164,18 @@ export function variantNames(text) {
 }
 
 /**
+ * What a variant sets, as YAML under a comment.
+ * @param {string} text
+ * @param {string} variant
+ */
+export function changesIn(text, variant) {
+  const set = read(text).getIn(['variants', variant, 'set']);
+  if (!isMap(set)) return '';
+  const lines = set.items.map((pair) => text.slice(...spanOf(pair)).trimEnd());
+  return [`# The variant ${variant} sets:`, ...lines].join('\n');
+}
+
+/**
  * Adds a variant that is `variant` with further settings, under a name that is not taken.
  * @param {string} text
  * @param {string} variant

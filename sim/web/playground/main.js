@@ -16,7 +16,7 @@ import {
   tellProgress,
 } from './controls.js';
 import { Editor } from './editor.js';
-import { variantNames, withFault, withoutFault, withVariant } from './edits.js';
+import { changesIn, variantNames, withFault, withoutFault, withVariant } from './edits.js';
 import { Jobs } from './jobs.js';
 import { openMenu } from './menu.js';
 import { fragmentOf, sharedIn } from './share.js';
@@ -74,6 +74,7 @@ async function reportOf(wanted) {
   clearTimeout(typingTimer);
   const names = variantNames(editor.text);
   if (names) offerVariants(names);
+  if (names) fill(controls.changes, changesIn(editor.text, controls.variant.value));
   command = wanted;
   setSearching(wanted !== 'run');
   const [result] = await Promise.all([viewing.start(currentJob(), tellProgress), updateAddress()]);
