@@ -16,12 +16,15 @@ enum {
     /* The search stays between the rates that make runs of these sizes. */
     FEWEST_OPERATIONS = 100,
     MOST_OPERATIONS = 5000000,
+    LIGHT_OPERATIONS = 1000,
 };
 #define BRACKET_WIDTH 1.01
+#define LEAST_SERVICE 0.9 /* of the success rate under a light load */
 
 typedef struct rate_trial {
     double rate;
-    uint32_t recovered, stopped, unjudged; /* numbers of seeds */
+    uint32_t recovered, overloaded, stopped, unjudged; /* numbers of seeds */
+    uint64_t started, succeeded;                       /* operations, after recovery */
     nanos slowest;
 } rate_trial;
 
@@ -30,6 +33,8 @@ typedef struct capacity_search {
     const model *scenario;
     double own_rate, own_operations;
     nanos workload_end;
+
+    double least_success;
 
     model scaled;
     rate_trial trials[MOST_TRIALS];
@@ -94,6 +99,25 @@ static bool scale(capacity_search *search, double rate) {
     return !memory->failed;
 }
 
+/* A system that was overloaded before the fault soon gets back to that, which is no recovery. */
+static void note_recovery(capacity_search *search, rate_trial *trial, const run_results *results) {
+    uint64_t started = 0, succeeded = 0;
+    for (uint32_t i = 0; i < results->series_count; i++) {
+        if (i * results->series_step < results->recovery.recovered_at) continue;
+        started += results->series[i].started;
+        succeeded += results->series[i].succeeded;
+    }
+    trial->started += started;
+    trial->succeeded += succeeded;
+    if ((double)succeeded < search->least_success * (double)started) {
+        trial->overloaded++;
+        return;
+    }
+    trial->recovered++;
+    trial->slowest =
+        nanos_max(trial->slowest, results->recovery.recovered_at - results->recovery.fault_end);
+}
+
 static void note_run(capacity_search *search, const run_results *results) {
     rate_trial *trial = &search->trials[search->count];
     const recovery_figures *recovery = &results->recovery;
@@ -102,8 +126,7 @@ static void note_run(capacity_search *search, const run_results *results) {
     } else if (!recovery->is_judged) {
         trial->unjudged++;
     } else if (recovery->recovered && !(results->violated & BIT(RETRYSIM_RECOVERS_WITHIN))) {
-        trial->recovered++;
-        trial->slowest = nanos_max(trial->slowest, recovery->recovered_at - recovery->fault_end);
+        note_recovery(search, trial, results);
     }
 }
 
@@ -125,8 +148,8 @@ static phrase show_rate(double rate) {
     return show_number(rate, 9);
 }
 
-/* False when the search cannot go on. */
-static bool try_rate(capacity_search *search, double rate) {
+/* Fills the next trial. NULL if that failed or was interrupted. */
+static const rate_trial *run_rate(capacity_search *search, double rate) {
     study *work = &search->work;
     rate_trial *trial = &search->trials[search->count];
     *trial = (rate_trial){.rate = rate};
@@ -134,7 +157,25 @@ static bool try_rate(capacity_search *search, double rate) {
                     .perform = run_seed,
                     .context = search,
                     .stage = arena_format(&work->memory, "trying %s/s", show_rate(rate).text)};
-    if (!scale(search, rate) || !study_perform(work, job)) return false;
+    return scale(search, rate) && study_perform(work, job) ? trial : NULL;
+}
+
+static bool measure_light_load(capacity_search *search) {
+    double share = LIGHT_OPERATIONS / search->own_operations;
+    double rate = search->own_rate * (share < 0.5 ? share : 0.5);
+    const rate_trial *trial = run_rate(search, round_to_digits(rate, RATE_DIGITS));
+    if (trial && trial->started) {
+        double success = (double)trial->succeeded / (double)trial->started;
+        search->least_success = round_to_digits(LEAST_SERVICE * (success < 1 ? success : 1), 2);
+    }
+    return trial;
+}
+
+/* False when the search cannot go on. */
+static bool try_rate(capacity_search *search, double rate) {
+    study *work = &search->work;
+    const rate_trial *trial = run_rate(search, rate);
+    if (!trial) return false;
     if (trial->unjudged && !search->count)
         diagnose_error(&work->found, (origin){0},
                        "no operation starts after the last fault ends; lengthen the workload");
@@ -170,6 +211,7 @@ static bool put_trials(capacity_search *search) {
         json_t *entry = put_object(build, trials, NULL);
         put_number(build, entry, "rate_per_s", trial->rate);
         put_count(build, entry, "recovered", trial->recovered);
+        put_count(build, entry, "overloaded", trial->overloaded);
         put_count(build, entry, "stopped", trial->stopped);
         put_ms(build, entry, "slowest_recovery_ms", trial->recovered ? trial->slowest : TIME_NEVER);
         if (trial->rate == search->fails_at)
@@ -213,6 +255,7 @@ static void put_findings(capacity_search *search) {
     put_number(&work->build, work->document, "fails_at_per_s", search->fails_at);
     put_ms(&work->build, work->document, "fault_end_ms", faults_end(search->scenario));
     put_ms(&work->build, work->document, "workload_end_ms", search->workload_end);
+    put_number(&work->build, work->document, "least_success_rate", search->least_success);
     bool is_cut_short = put_trials(search);
     put_summary(search, is_cut_short);
     if (!work->interrupted && !is_cut_short && !isnan(search->fails_at))
@@ -225,7 +268,7 @@ retrysim_status retrysim_capacity(const retrysim_scenario *scenario,
                                   retrysim_messages *messages) {
     capacity_search search = {.scenario = &scenario->model, .recovers_at = NAN, .fails_at = NAN};
     study_begin(&search.work, "capacity", search.scenario, options, messages);
-    double rate = prepare(&search) ? search.own_rate : NAN;
+    double rate = prepare(&search) && measure_light_load(&search) ? search.own_rate : NAN;
     while (!isnan(rate) && try_rate(&search, rate)) rate = next_rate(&search);
     put_findings(&search);
     return study_end(&search.work, capacity_write, out);

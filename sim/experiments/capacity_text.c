@@ -1,7 +1,8 @@
 #include "experiments/display.h"
 
 static void write_csv(const json_t *trials, retrysim_style style, text *out) {
-    static const char *const keys[] = {"rate_per_s", "recovered", "stopped", "slowest_recovery_ms"};
+    static const char *const keys[] = {"rate_per_s", "recovered", "overloaded", "stopped",
+                                       "slowest_recovery_ms"};
     enum { KEY_COUNT = sizeof keys / sizeof keys[0] };
     table rows = {0};
     for (size_t i = 0; i < KEY_COUNT; i++) table_column(&rows, ALIGN_RIGHT, keys[i]);
@@ -23,7 +24,9 @@ static void write_trials(const json_t *trials, uint64_t seeds, retrysim_style st
                      show_number(number_at(trial, "rate_per_s"), 9).text);
         table_format(&rows, recovered == seeds ? TONE_GOOD : TONE_BAD, "%s of %s%s",
                      show_count(recovered).text, show_count(seeds).text,
-                     count_at(trial, "stopped") ? ", some stopped at a limit" : "");
+                     count_at(trial, "stopped")      ? ", stopped at a limit"
+                     : count_at(trial, "overloaded") ? ", overloaded even without the fault"
+                                                     : "");
         table_cell(&rows, TONE_PLAIN, show_ms(number_or_nan(trial, "slowest_recovery_ms")).text);
     }
     table_finish(&rows, style, out);

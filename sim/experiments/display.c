@@ -172,7 +172,8 @@ void write_legend(const json_t *document, retrysim_style style, text *out) {
     for (size_t i = 0; i < metric_count(document); i++)
         if (!strcmp(metric_path(document, i), METRIC_LOAD))
             text_add(&legend, "load is attempts sent for each operation; ");
-    if (count_at(document, "seeds.count") > 1) text_add(&legend, "± is the 95% interval; ");
+    if (count_at(document, "seeds.count") > 1 && !bool_at(document, "exact"))
+        text_add(&legend, "± is the 95% interval; ");
     if (legend.length)
         say_paragraph(out, style, TONE_FAINT, 0, "%.*s.", (int)legend.length - 2, legend.bytes);
     text_absorb_failure(out, &legend);

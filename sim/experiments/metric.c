@@ -38,10 +38,25 @@ static void suggest(const char *rest, const json_t *parent, bool at_top, text *p
     if (text_finish(&name) != RETRYSIM_OK) problem->status = RETRYSIM_NO_MEMORY;
 }
 
+/* A run has these only once it has outlasted its faults. */
+static bool is_recovery_figure(const char *name, text *problem) {
+    static const char *const names[] = {"recovered", "after_ms", "recovered_at_ms", "fault_end_ms"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        if (!strcmp(name, names[i])) return true;
+    text_add(problem, "try `recovery.recovered` or `recovery.after_ms`");
+    return false;
+}
+
 bool metric_exists(const char *path, const json_t *run, text *problem) {
     if (!strcmp(path, METRIC_LOAD)) return true;
     const char *rest;
     const json_t *value = value_towards(run, path, &rest);
+    if (!strcmp(path, "passed")) {
+        text_add(problem, "experiments do not judge `expect`; `retrysim test --seeds N` does");
+        return false;
+    }
+    if (value == json_object_get(run, "recovery") && !strncmp(path, "recovery", strlen("recovery")))
+        return is_recovery_figure(rest, problem);
     /* What is null or short in this run may be there in another. */
     if (json_is_null(value) || (json_is_array(value) && *rest >= '0' && *rest <= '9')) return true;
     if (*rest) {

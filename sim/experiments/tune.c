@@ -73,6 +73,7 @@ static bool prepare(tuning *all, const retrysim_scenario *scenario) {
     all->candidates = ARENA_NEW(&work->memory, candidate, all->capacity);
     put_count(&work->build, work->document, "grid_size", all->space.size);
     put_bool(&work->build, work->document, "checked", !all->options->skip_check);
+    put_bool(&work->build, work->document, "exact", !all->space.has_chance);
     bool is_one_sample = all->space.has_chance && !scenario->model.workload_count;
     return study_settle(work, is_one_sample ? SEEDS_FOR_OPERATION : USUAL_SEEDS);
 }

@@ -40,6 +40,12 @@ class CapacityTest(CommandTest):
             for more in ([], ["--set", "invariants.recovers_within=5s"]))
         self.assertLess(tight, 0.9 * loose)
 
+    def test_getting_back_to_overload_is_no_recovery(self):
+        # A short queue sheds what the server cannot do, so 90% succeed up to 100 / 0.9 a second.
+        report = self.report("capacity", self.write("a.yaml", STORM), "--seeds", "1", "--set",
+                             "services.db.queue=50", "--set", "workload.arrivals=even")
+        self.assertAlmostEqual(report["recovers_at_per_s"], 111, delta=2)
+
     def test_a_system_that_never_recovers(self):
         report = self.report("capacity", self.write("a.yaml", STORM), "--seeds", "1", "--set",
                              "services.web.steps.db.breaker="

@@ -104,6 +104,8 @@ class CompareTest(CommandTest):
             ("--metric", "sucess_rate", "did you mean `success_rate`"),
             ("--metric", "latency_ms", "such as `latency_ms.mean`"),
             ("--metric", "scenario", "not a number"),
+            ("--metric", "recovery.recoverd", "try `recovery.recovered`"),
+            ("--metric", "passed", "do not judge"),
             ("--seeds", "1", "at least 2"),
             ("--fail-if", "load", "in quotes"),
             ("--fail-if", "load>10%", "put + or - before it"),

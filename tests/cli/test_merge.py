@@ -72,7 +72,8 @@ class MergeTest(CommandTest):
         self.write("times.csv", "ms\n5\n")
         first = self.shard("1/2", *more)
         self.write("times.csv", "ms\n6\n")
-        self.assertIn("a file that it reads", self.refusal("merge", first, self.shard("2/2", *more)))
+        second = self.shard("2/2", *more)
+        self.assertIn("a file that it reads", self.refusal("merge", first, second))
 
     def test_damaged_shards(self):
         sound = self.read(self.shard("1/1"))

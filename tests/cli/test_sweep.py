@@ -117,10 +117,11 @@ class ResumeTest(CommandTest):
         self.stop(signal.SIGKILL)
         self.write("a.yaml", FLAKY.replace("30%", "31%"))
         self.assertNotIn("Resumed", self.stop(signal.SIGTERM, cells=6)[1])
-        self.assertNotIn("Resumed", self.stop(signal.SIGTERM, *self.SWEEP, "--seed", "2", cells=9)[1])
+        other_grid = (*self.SWEEP, "--vary", f"{ATTEMPTS}=2")
+        self.assertNotIn("Resumed", self.stop(signal.SIGTERM, *other_grid, cells=9)[1])
 
     def test_a_resumed_sweep_prints_the_same_and_leaves_nothing_behind(self):
-        sweep = ("sweep", "a.yaml", "--vary", f"{ATTEMPTS}=1..4", "--seeds", "3", "--format", "json")
+        sweep = ("sweep", "a.yaml", "--vary", f"{ATTEMPTS}=1..4", "--seeds", "3", "--format=json")
         whole = self.retrysim(*sweep).stdout
         self.assertEqual(self.kept(), [])
         self.assertIn("are kept in", self.refusal(*sweep, "-o", "/dev/full"))

@@ -62,8 +62,8 @@ class TuneTest(CommandTest):
         # One attempt succeeds 70% of the time. Find a seed on which it looks like 73%.
         seed = next(str(seed) for seed in range(1, 200) if self.report(
             "run", "flaky.yaml", "--seed", str(seed))["success_rate"] >= 0.73)
-        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2", "--minimize", "load",
-                             "--require", "success_rate>=73%", "--seed", seed, "--seeds", "1")
+        report = self.report("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2", "--minimize",
+                             "load", "--require", "success_rate>=73%", "--seed", seed, "--seeds=1")
         self.assertEqual(statuses(report), {(1,): "not confirmed", (2,): "best"})
 
     def test_limits_that_none_meets(self):
@@ -85,7 +85,7 @@ class TuneTest(CommandTest):
     def test_mistakes_name_their_cause(self):
         command = ("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2")
         self.assertIn("say what is best", self.refusal(*command))
-        self.assertIn("give one", self.refusal(*command, "--minimize", "load", "--maximize", "load"))
+        self.assertIn("give one", self.refusal(*command, "--minimize=load", "--maximize=load"))
         self.assertIn("`laod` is no figure", self.refusal(*command, "--minimize", "laod"))
         self.assertIn("--require load<=fast", self.refusal(
             *command, "--minimize", "load", "--require", "load<=fast"))
