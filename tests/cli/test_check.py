@@ -13,8 +13,8 @@ KEYED = ("--set", "services.client.steps.orders.key=per_call",
 LAYERS = """\
 latency: 1ms
 services:
-  a: {steps: [{call: b, attempts: 4, timeout: 10s, key: per_call, repeat: 3}]}
-  b: {steps: [{call: c, attempts: 4, timeout: 3s, key: forward, repeat: 3}]}
+  a: {steps: [{call: b, attempts: 4, timeout: 10s, key: per_call}]}
+  b: {steps: [{call: c, attempts: 4, timeout: 3s, key: forward}]}
   c: {steps: [{call: d, attempts: 4, timeout: 300ms, key: forward}]}
   d: {dedupe: true, steps: [{work: 7ms}, {commit: row}]}
 """

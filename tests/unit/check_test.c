@@ -62,7 +62,7 @@ static void a_counterexample_leaves_out_the_workload_and_the_scripted_faults(voi
     assert_path(report, "counterexamples.no_duplicate_effects.faults",
                 "[{'kind': 'reset', 'at': 'db', 'from': 'app', 'nth': 1}]");
     const char *yaml = retrysim_report_string(report, "counterexamples.no_duplicate_effects.yaml");
-    assert_lacks(yaml, "variants");
+    assert_lacks(yaml, "\nvariants");
     retrysim_report *run = run_yaml(yaml, NULL);
     assert_path(run, "passed", "true");
     assert_path(run, "effects.order.ids", "[1, 2]");

@@ -1,0 +1,170 @@
+/* `check` and `explain` through the public API, on random scenarios. */
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/report.h"
+#include "support/random_scenario.h"
+
+/* Larger searches end at this limit; what they found by then must hold all the same. */
+enum { MOST_STATES = 3000 };
+
+static const unsigned flavours[] = {0, WITH_EVERY_TIMEOUT, WITH_EVERY_TIMEOUT | WITH_CHANCE,
+                                    WITH_SOUND_DESIGN | WITH_EVERY_TIMEOUT};
+
+static retrysim_report *check(const retrysim_scenario *scenario, retrysim_check_options options,
+                              const char *yaml) {
+    retrysim_messages messages = {0};
+    retrysim_report *report = NULL;
+    options.seeds = 2;
+    if (!options.max_states) options.max_states = MOST_STATES;
+    retrysim_status status = retrysim_check(scenario, &options, &report, &messages);
+    if (status != RETRYSIM_OK) (void)fputs(yaml, stderr);
+    assert_succeeded(status, &messages);
+    return report;
+}
+
+/* Null stands for no limit. */
+static bool is_within(const json_t *found, const json_t *bound) {
+    return json_is_null(bound) ||
+           (json_is_number(found) && json_number_value(found) <= json_number_value(bound));
+}
+
+static void check_never_exceeds_the_bounds_of_explain(void **state) {
+    (void)state;
+    uint64_t bounded = 0;
+    for (uint64_t seed = 1; seed <= property_seeds(300); seed++) {
+        char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)] |
+                                               (seed % 5 ? 0 : WITH_UNLIMITED));
+        retrysim_scenario *scenario = load_yaml(yaml, NULL);
+        retrysim_report *bounds = NULL;
+        assert_int_equal(retrysim_explain(scenario, &bounds), RETRYSIM_OK);
+        retrysim_report *found =
+            check(scenario, (retrysim_check_options){.skip_counterexamples = true}, yaml);
+
+        const json_t *elapsed = value_at(bounds->document, "worst.elapsed_ms");
+        if (json_array_size(value_at(found->document, "outcomes")))
+            REQUIRE(is_within(value_at(found->document, "worst.elapsed_ms"), elapsed));
+        REQUIRE(json_is_null(elapsed) ||
+                !list_has(value_at(found->document, "outcomes"), "unanswered"));
+        const char *name;
+        json_t *most;
+        json_object_foreach(value_at(bounds->document, "worst.requests"), name, most) REQUIRE(
+            is_within(json_object_get(value_at(found->document, "worst.requests"), name), most));
+        bounded += json_is_number(elapsed);
+        retrysim_report_free(found);
+        retrysim_report_free(bounds);
+        retrysim_scenario_free(scenario);
+        free(yaml);
+    }
+    assert_true(bounded > property_seeds(300) / 4);
+}
+
+static void scripted_faults_never_exceed_the_bounds_of_explain(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= property_seeds(300) * 5; seed++) {
+        char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)] | WITH_FAULTS);
+        retrysim_scenario *scenario = load_yaml(yaml, NULL);
+        retrysim_report *bounds = NULL;
+        assert_int_equal(retrysim_explain(scenario, &bounds), RETRYSIM_OK);
+        retrysim_report *run = run_yaml(yaml, NULL);
+        REQUIRE(is_within(value_at(run->document, "elapsed_ms"),
+                          value_at(bounds->document, "worst.elapsed_ms")));
+        const char *name;
+        json_t *figures;
+        json_object_foreach(value_at(run->document, "services"), name, figures)
+            REQUIRE(is_within(json_object_get(figures, "requests"),
+                              json_object_get(value_at(bounds->document, "worst.requests"), name)));
+        retrysim_report_free(run);
+        retrysim_report_free(bounds);
+        retrysim_scenario_free(scenario);
+        free(yaml);
+    }
+}
+
+static void every_saved_counterexample_replays(void **state) {
+    (void)state;
+    uint64_t replayed = 0;
+    for (uint64_t seed = 1; seed <= property_seeds(150); seed++) {
+        unsigned extras = seed % 3 ? WITH_FAULTS : WITH_WORKLOAD;
+        char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)] | extras);
+        retrysim_scenario *scenario = load_yaml(yaml, NULL);
+        retrysim_check_options options = {.random_runs = seed % 7 ? 0 : 100};
+        retrysim_report *found = check(scenario, options, yaml);
+        const json_t *violations = value_at(found->document, "violations");
+        for (size_t i = 0; i < json_array_size(violations); i++, replayed++) {
+            const char *invariant = json_string_value(json_array_get(violations, i));
+            const json_t *example =
+                json_object_get(value_at(found->document, "counterexamples"), invariant);
+            retrysim_report *run = run_yaml(string_at(example, "yaml"), NULL);
+            REQUIRE(run->verdict ==
+                    (bool_at(example, "never_ends") ? RETRYSIM_NO_VERDICT : RETRYSIM_PASSED));
+            REQUIRE(list_has(value_at(run->document, "violations"), invariant) ||
+                    bool_at(example, "never_ends"));
+            REQUIRE(retrysim_report_length(run, "faults") ==
+                    count_at(value_at(found->document, "fewest_faults"), invariant));
+            retrysim_report_free(run);
+        }
+        retrysim_report_free(found);
+        retrysim_scenario_free(scenario);
+        free(yaml);
+    }
+    assert_true(replayed > property_seeds(150) / 2);
+}
+
+static void require_fix_passes(const retrysim_scenario *scenario, const json_t *before,
+                               const char *yaml) {
+    const json_t *set = value_at(before, "fix.set");
+    retrysim_setting *settings = calloc(json_array_size(set), sizeof *settings);
+    assert_non_null(settings);
+    for (size_t i = 0; i < json_array_size(set); i++)
+        settings[i] = (retrysim_setting){string_at(json_array_get(set, i), "path"),
+                                         string_at(json_array_get(set, i), "value")};
+    retrysim_overrides overrides = {.settings = settings, .setting_count = json_array_size(set)};
+    retrysim_scenario *fixed = NULL;
+    REQUIRE(retrysim_scenario_derive(scenario, &overrides, &fixed, NULL) == RETRYSIM_OK);
+    retrysim_report *after =
+        check(fixed, (retrysim_check_options){.skip_counterexamples = true}, yaml);
+    REQUIRE(bool_at(after->document, "complete"));
+    REQUIRE(json_equal(value_at(after->document, "violations"), value_at(before, "fix.remaining")));
+    const char *invariant;
+    json_t *was;
+    json_object_foreach(value_at(before, "invariants"), invariant, was) {
+        const char *now = string_at(value_at(after->document, "invariants"), invariant);
+        if (list_has(value_at(before, "fix.fixes"), invariant)) REQUIRE(strcmp(now, "held") == 0);
+        if (strcmp(now, "violated") == 0) REQUIRE(strcmp(json_string_value(was), "violated") == 0);
+    }
+    retrysim_report_free(after);
+    retrysim_scenario_free(fixed);
+    free(settings);
+}
+
+static void every_fix_passes_a_fresh_check(void **state) {
+    (void)state;
+    uint64_t fixes = 0;
+    for (uint64_t seed = 1; seed <= property_seeds(40); seed++) {
+        char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)]);
+        retrysim_scenario *scenario = load_yaml(yaml, NULL);
+        retrysim_check_options options = {.find_fixes = true, .skip_counterexamples = true};
+        retrysim_report *found = check(scenario, options, yaml);
+        if (has_value(found->document, "fix") && bool_at(found->document, "complete")) {
+            require_fix_passes(scenario, found->document, yaml);
+            fixes++;
+        }
+        retrysim_report_free(found);
+        retrysim_scenario_free(scenario);
+        free(yaml);
+    }
+    assert_true(fixes > property_seeds(40) / 8);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(check_never_exceeds_the_bounds_of_explain),
+        cmocka_unit_test(scripted_faults_never_exceed_the_bounds_of_explain),
+        cmocka_unit_test(every_saved_counterexample_replays),
+        cmocka_unit_test(every_fix_passes_a_fresh_check),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
