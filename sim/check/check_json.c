@@ -209,7 +209,7 @@ static void put_variant(builder *build, json_t *entry, const retrysim_scenario *
     build->failed |= memory.failed || reading.status != RETRYSIM_OK;
     if (!build->failed) {
         set->is_block = true;
-        doc_write(&yaml, root);
+        doc_write(&yaml, retrysim_scenario_variant_count(scenario) ? variants : root);
     }
     put_text(build, entry, "variant", &yaml);
     arena_free(&memory);

@@ -84,6 +84,23 @@ static void write_conditions(const page *to, const json_t *example) {
                       string_at(example, "seed"));
 }
 
+/* A few rounds of an endless loop say all that there is to say. */
+static void write_opening(const page *to, const json_t *timeline) {
+    enum { EVENTS_SHOWN = 48 };
+    const json_t *events = json_object_get(timeline, "events");
+    builder build = {0};
+    json_t *opening = json_object();
+    put_shared(&build, opening, "client", json_object_get(timeline, "client"));
+    json_t *shown = put_array(&build, opening, "events");
+    for (size_t i = 0; i < EVENTS_SHOWN && i < json_array_size(events); i++)
+        put_shared(&build, shown, NULL, json_array_get(events, i));
+    if (build.failed)
+        to->out->status = RETRYSIM_NO_MEMORY;
+    else
+        timeline_write_events(opening, to->style, to->out);
+    json_decref(opening);
+}
+
 static void write_counterexample(const page *to, const char *invariant, const json_t *example) {
     size_t faults = json_array_size(json_object_get(example, "faults"));
     const json_t *timeline = value_at(example, "run.timeline");
@@ -92,7 +109,10 @@ static void write_counterexample(const page *to, const char *invariant, const js
                 bool_at(example, "smallest") ? "" : " (fewer may do)");
     write_conditions(to, example);
     blank_line(to);
-    timeline_write_events(timeline, to->style, to->out);
+    if (bool_at(example, "never_ends"))
+        write_opening(to, timeline);
+    else
+        timeline_write_events(timeline, to->style, to->out);
     timeline_write_stories(timeline, invariant, to->style, to->out);
     if (has_value(example, "stalled"))
         say_paragraph(to->out, to->style, TONE_WARNING, 2,
@@ -100,9 +120,9 @@ static void write_counterexample(const page *to, const char *invariant, const js
                       "`abort_on: [deadline]`.",
                       string_at(example, "stalled"));
     if (bool_at(example, "never_ends"))
-        say_paragraph(
-            to->out, to->style, TONE_WARNING, 2,
-            "This operation never ends, so its replay stops at a limit, with exit status 3.");
+        say_paragraph(to->out, to->style, TONE_WARNING, 2,
+                      "This operation never ends, so its replay stops with exit status 3: %s.",
+                      string_at(example, "run.stopped.message"));
 }
 
 static void write_settings(const page *to, const json_t *set) {
@@ -193,7 +213,10 @@ static void write_fix(const page *to) {
         say_code(to->out, to->style, 4, "--set expect=null");
     }
     blank_line(to);
-    say_paragraph(to->out, to->style, TONE_PLAIN, 2, "Or paste it into the scenario:");
+    say_paragraph(to->out, to->style, TONE_PLAIN, 2,
+                  strncmp(string_at(found, "variant"), "variants:", strlen("variants:")) == 0
+                      ? "Or paste this into the scenario:"
+                      : "Or paste this under the scenario's `variants`:");
     write_code(to, string_at(found, "variant"));
 }
 
@@ -288,7 +311,10 @@ static void write_reach(const page *to) {
     add_row(&grid, "most requests", &words);
     add_worst_counts(&words, value_at(to->document, "worst.standing"), "of");
     add_row(&grid, "most effects", &words);
-    say_heading(to->out, to->style, TONE_STRONG, "What was covered");
+    say_heading(to->out, to->style, TONE_STRONG, "What was %s",
+                is_random(to)                       ? "sampled"
+                : bool_at(to->document, "complete") ? "covered"
+                                                    : "covered so far");
     table_finish(&grid, to->style, to->out);
 }
 

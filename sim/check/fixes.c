@@ -76,7 +76,9 @@ static candidate judge(fixer *work, edit_list edits, survey_options options, uin
     survey searched;
     survey_run(changed, &options, &searched, work->found);
     const search_results *total = &searched.total;
-    uint32_t unjudged = work->original->total.violated & forbidden & ~total->exercised;
+    /* An attempt that has no time is mended by not making it, which may leave no attempt at all. */
+    uint32_t unjudged = work->original->total.violated & forbidden & ~total->exercised &
+                        ~BIT(RETRYSIM_NO_ATTEMPT_AT_ZERO_BUDGET);
     tried.passes = work->found->status == RETRYSIM_OK && total->stop == SEARCH_COMPLETE &&
                    !(total->violated & forbidden) && !unjudged;
     tried.violated = total->violated;

@@ -76,12 +76,17 @@ static retrysim_status play(replayer *work, bool with_timeline, retrysim_report 
 }
 
 /* A first run tells what else the same faults violate, all of which the scenario must expect. */
-static retrysim_status add_expectation(replayer *work) {
+static retrysim_status add_expectation(replayer *work, const witness *example) {
     retrysim_report *first = NULL;
     retrysim_status status = play(work, false, &first);
     if (status != RETRYSIM_OK) return status;
     arena *memory = &work->memory;
     doc_node *expect = doc_put(memory, work->root, "expect", doc_map(memory));
+    doc_comment(memory, expect,
+                example->never_ends ? "This run never ends, so it stops at a limit and cannot pass "
+                                      "until the design is fixed."
+                                    : "This passes while the violation is there. After a fix, "
+                                      "delete it to keep the proof.");
     doc_node *names = doc_put(memory, expect, "violations", doc_list(memory));
     const json_t *violations = value_at(first->document, "violations");
     for (size_t i = 0; i < json_array_size(violations); i++)
@@ -91,11 +96,13 @@ static retrysim_status add_expectation(replayer *work) {
     return RETRYSIM_OK;
 }
 
-/* A run that stops at a limit has not got to the judgements that come when all is quiet. */
-static bool bears_out(const retrysim_report *run, const char *invariant, const witness *example) {
-    if (run->verdict == RETRYSIM_NO_VERDICT && example->never_ends) return true;
-    return run->verdict != RETRYSIM_NOT_PASSED &&
-           list_has(value_at(run->document, "violations"), invariant);
+/* A run that stops at a limit cannot tell that no answer would ever have come. */
+static bool bears_out(const retrysim_report *run, retrysim_invariant invariant,
+                      const witness *example) {
+    if (run->verdict != (example->never_ends ? RETRYSIM_NO_VERDICT : RETRYSIM_PASSED)) return false;
+    if (example->never_ends && invariant == RETRYSIM_ALWAYS_ANSWERS)
+        return !has_value(run->document, "elapsed_ms");
+    return list_has(value_at(run->document, "violations"), retrysim_invariant_name(invariant));
 }
 
 static void report_mismatch(const replayer *work, const witness *example, diagnostics *found) {
@@ -116,13 +123,13 @@ void replay_put(builder *build, json_t *entry, const retrysim_scenario *scenario
     retrysim_status status = document_of(&work, scenario, example);
     if (status == RETRYSIM_OK) {
         make_counterexample(&work, &scenario->model, example);
-        status = add_expectation(&work);
+        status = add_expectation(&work, example);
     }
     if (status == RETRYSIM_OK) status = play(&work, true, &run);
 
     if (status == RETRYSIM_NO_MEMORY) {
         diagnose_no_memory(found);
-    } else if (status != RETRYSIM_OK || !bears_out(run, work.invariant, example)) {
+    } else if (status != RETRYSIM_OK || !bears_out(run, invariant, example)) {
         report_mismatch(&work, example, found);
     } else {
         put_string(build, entry, "yaml", text_string(&work.yaml));
