@@ -9,7 +9,7 @@ enum {
     MOST_REMEDIES = 3, /* combined against one violation */
     MOST_CANDIDATES = 96,
     /* Work is counted in states and runs, so that a result does not depend on the machine. */
-    LEAST_WORK = 200000,
+    LEAST_WORK = 100000,
     WORK_PER_ORIGINAL = 2,
     WORK_PER_STEP_LOADED = 4,
     /* A fixed design can have more states than a broken one. */
