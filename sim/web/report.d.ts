@@ -59,6 +59,7 @@ export interface Expectation {
   expected: unknown;
   actual: unknown;
   holds: boolean;
+written: boolean;
 }
 
 interface Subject {

@@ -3,7 +3,7 @@ import { messageCaption } from './captions.js';
 import { configure, drawing, pointList, svg } from './dom.js';
 import { formatDuration, shortened, textWidth } from './format.js';
 import { assignLanes, layOutColumns, layOutRows, yOfTime } from './layout.js';
-import { isOpenAt, isOverrun } from './scene.js';
+import { HAIR_MS, isOpenAt, isOverrun } from './scene.js';
 
 /** @typedef {import('./scene.js').Message} Message */
 /** @typedef {import('./scene.js').Bar} Bar */
@@ -90,7 +90,9 @@ function drawBar(plan, bar) {
   ];
   const stretches = bar.stretches.map((index) => {
     const { kind, time_ms: start, duration_ms: ms } = plan.events[index];
-    const end = Math.min(bottom, yOfTime(plan.instants, start + (ms ?? Infinity)));
+    const endMs = start + (ms ?? Infinity);
+const isLast = index === bar.stretches.at(-1) && bar.to != null && plan.events[bar.to].time_ms < endMs + HAIR_MS;
+const end = isLast ? bottom : Math.min(bottom, yOfTime(plan.instants, endMs));
     return split(plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
   });
   return svg(

@@ -2,6 +2,7 @@
 // and a long wait is drawn only a little longer than a short one.
 import { captionOf } from './captions.js';
 import { extent } from './scale.js';
+import { HAIR_MS } from './scene.js';
 
 /** @typedef {import('./scene.js').Scene} Scene */
 /** @typedef {import('./captions.js').Caption} Caption */
@@ -72,7 +73,7 @@ export function layOutRows({ events, messages }, even) {
  * @param {number} ms
  */
 export function yOfTime(instants, ms) {
-  const next = instants.findIndex((instant) => instant.ms >= ms - 1e-7);
+  const next = instants.findIndex((instant) => instant.ms >= ms - HAIR_MS);
   if (next < 0) return Infinity;
   if (next === 0) return instants[0].top;
   const [before, after] = [instants[next - 1], instants[next]];

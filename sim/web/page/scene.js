@@ -60,6 +60,9 @@
  * @typedef {(draft: Draft, event: TimelineEvent, index: number, exchange: Exchange) => void} Reader
  */
 
+/** Sums of milliseconds are not exact, so comparisons allow a tenth of a nanosecond. */
+export const HAIR_MS = 1e-7;
+
 const RESULTS_OF_LEAVING = ['timeout', 'connect_timeout', 'abandoned'];
 
 /** @param {Draft} draft @param {number | undefined} request @returns {Exchange} */
@@ -264,6 +267,6 @@ export function isOpenAt(span, index) {
 
 /** @param {TimelineEvent[]} events @param {Budget} budget */
 export function isOverrun(events, { to, startMs, totalMs }) {
-  // Sums of milliseconds are not exact, so this allows a tenth of a nanosecond.
-  return events[to ?? events.length - 1].time_ms > startMs + totalMs + 1e-7;
+  
+  return events[to ?? events.length - 1].time_ms > startMs + totalMs + HAIR_MS;
 }

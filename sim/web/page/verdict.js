@@ -39,7 +39,7 @@ export function missedTable(missed) {
 
 /** @param {import('../report').Expectation[]} expectations */
 export function expectationSection(expectations) {
-  const missed = expectations.filter(({ holds }) => !holds);
+  const missed = expectations.filter(({ holds, written }) => written && !holds);
   return (
     missed.length > 0 &&
     section(['Different from the scenario’s ', html('code', {}, 'expect')], missedTable(missed))
