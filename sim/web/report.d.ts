@@ -59,7 +59,7 @@ export interface Expectation {
   expected: unknown;
   actual: unknown;
   holds: boolean;
-written: boolean;
+  written: boolean;
 }
 
 interface Subject {

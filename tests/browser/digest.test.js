@@ -1,28 +1,25 @@
 // The playground's module must agree with the native program, to the bit.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { filesUnder, lessonsAmong } from '../../sim/web/bundle/lessons.js';
-import { variantNames } from '../../sim/web/playground/edits.js';
-import { launch, PLAYGROUND, retrysim, ROOT, simulateIn, withPage } from './support.js';
+import {
+  argumentsOf,
+  builtInCases,
+  launch,
+  PLAYGROUND,
+  retrysim,
+  simulateIn,
+  withPage,
+} from './support.js';
 
 const browser = await launch();
 after(() => browser.close());
 
-const files = filesUnder(join(ROOT, 'scenarios'));
-const cases = lessonsAmong(Object.keys(files), []).flatMap(({ path }) =>
-  ['', ...variantNames(files[path])].map((variant) => ({ path, variant, text: files[path] })),
-);
+const cases = builtInCases();
 
 async function compare(jobs, options, figuresOf) {
   const results = await withPage(browser, PLAYGROUND, (page) => simulateIn(page, jobs));
-  jobs.forEach(({ command, path, variant }, i) => {
-    const args = [
-      command,
-      `scenarios/${path}`,
-      ...(variant ? ['--variant', variant] : []),
-      ...options,
-    ];
+  jobs.forEach((job, i) => {
+    const args = [job.command, ...argumentsOf(job), ...options];
     const native = figuresOf(JSON.parse(retrysim([...args, '--format', 'json'])));
     assert.ok(native, args.join(' '));
     assert.ok(results[i].output, `${args.join(' ')}: ${JSON.stringify(results[i].problems)}`);

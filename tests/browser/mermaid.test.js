@@ -1,9 +1,11 @@
 // Mermaid itself must accept what `--format mermaid` writes, and show names as they were written.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import {
+  argumentsOf,
+  builtInCases,
   HOSTILE_NAMES,
   launch,
   ORDER_42,
@@ -46,13 +48,11 @@ test('order-42 shows the lost reply and both orders', async () => {
 });
 
 test('every lesson and incident is drawn', async () => {
-  const paths = ['lessons', 'incidents'].flatMap((folder) =>
-    readdirSync(join(ROOT, 'scenarios', folder))
-      .filter((name) => name.endsWith('.yaml'))
-      .map((name) => `scenarios/${folder}/${name}`),
+  const cases = builtInCases().filter(
+    ({ path, variant }) => /^(lessons|incidents)/.test(path) && !variant,
   );
-  const drawn = await render(paths.map((path) => diagramOf(['run', path])));
-  drawn.forEach((texts, i) => assert.ok(texts.length > 4, paths[i]));
+  const drawn = await render(cases.map((entry) => diagramOf(['run', ...argumentsOf(entry)])));
+  drawn.forEach((texts, i) => assert.ok(texts.length > 4, cases[i].path));
 });
 
 test('a check is drawn as its counterexample, or says that it has none', async () => {

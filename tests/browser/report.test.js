@@ -1,7 +1,17 @@
 // The pages that `--format html` writes, opened from disk.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { HOSTILE_NAMES, launch, ORDER_42, scenarioWith, withReport } from './support.js';
+import {
+  argumentsOf,
+  builtInCases,
+  HOSTILE_NAMES,
+  launch,
+  ORDER_42,
+  retrysim,
+  scenarioWith,
+  withPage,
+  withReport,
+} from './support.js';
 
 const browser = await launch();
 after(() => browser.close());
@@ -10,6 +20,14 @@ const STORM = 'scenarios/lessons/retry-storm.yaml';
 const CALL = 'services.client.steps.orders';
 const texts = (page, selector) => page.locator(selector).allTextContents();
 const box = (locator) => locator.evaluate((element) => element.getBoundingClientRect().toJSON());
+
+/** Nothing in the page's text or its drawings comes from a value that was missing. */
+async function assertWhole(page) {
+  const markup = await page.evaluate(() =>
+    new XMLSerializer().serializeToString(document.querySelector('main')),
+  );
+  assert.equal(/.{0,80}(NaN|undefined|Infinity|\[object).{0,20}/.exec(markup)?.[0], undefined);
+}
 
 /** Each of 400 operations makes one call, which takes 100 ms. */
 const STEADY = `workload: {rate: 100/s, arrivals: even, operations: 400}
@@ -156,15 +174,23 @@ for (const [args, mark] of EVERY_VIEW)
         for (const summary of await page.locator('summary').all()) await summary.click();
         assert.ok((await page.locator(mark).count()) > 0);
         assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-        assert.doesNotMatch(
-          await page
-            .locator('main')
-            .evaluate((main) => new XMLSerializer().serializeToString(main)),
-          /NaN|undefined|Infinity|\[object/,
-        );
+        await assertWhole(page);
       },
       { input: STEADY, viewport: { width: 360, height: 740 }, colorScheme: 'dark' },
     ));
+
+test('every lesson and incident is drawn, in each variant', () =>
+  withPage(browser, 'about:blank', async (page) => {
+    for (const { path, variant } of builtInCases().filter((entry) =>
+      /^(lessons|incidents)/.test(entry.path),
+    )) {
+      await page.setContent(
+        retrysim(['run', ...argumentsOf({ path, variant }), '--format', 'html']),
+      );
+      assert.ok((await page.locator('.body .message, .plot .line').count()) > 0, path);
+      await assertWhole(page);
+    }
+  }));
 
 for (const name of HOSTILE_NAMES)
   for (const command of ['run', 'check'])

@@ -6,6 +6,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { filesUnder, lessonsAmong } from '../../sim/web/bundle/lessons.js';
+import { variantNames } from '../../sim/web/playground/edits.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const PLAYGROUND = pathToFileURL(join(ROOT, 'build/playground.html')).href;
@@ -31,6 +33,18 @@ export function scenarioWith(name) {
     },
     faults: [{ kind: 'drop_response', at: name, nth: 1 }],
   });
+}
+
+/** Each scenario that the playground offers, as written and under each variant. */
+export function builtInCases() {
+  const files = filesUnder(join(ROOT, 'scenarios'));
+  return lessonsAmong(Object.keys(files), []).flatMap(({ path }) =>
+    ['', ...variantNames(files[path])].map((variant) => ({ path, variant, text: files[path] })),
+  );
+}
+
+export function argumentsOf({ path, variant }) {
+  return [`scenarios/${path}`, ...(variant ? ['--variant', variant] : [])];
 }
 
 /** What the native program prints. */

@@ -43,7 +43,6 @@ export function plotFrame(width, height, xAxis, xs, yAxis, ys) {
     ]),
     xAxis.name &&
       svg('text', { x: (left + right) / 2, y: height - 6, class: 'middle' }, xAxis.name),
-    yAxis.name && svg('text', { x: 0, y: 11 }, yAxis.name),
   );
   return { x, y, left, right, top, bottom, grid };
 }

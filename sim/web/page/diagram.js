@@ -91,8 +91,11 @@ function drawBar(plan, bar) {
   const stretches = bar.stretches.map((index) => {
     const { kind, time_ms: start, duration_ms: ms } = plan.events[index];
     const endMs = start + (ms ?? Infinity);
-const isLast = index === bar.stretches.at(-1) && bar.to != null && plan.events[bar.to].time_ms < endMs + HAIR_MS;
-const end = isLast ? bottom : Math.min(bottom, yOfTime(plan.instants, endMs));
+    const isLast =
+      index === bar.stretches.at(-1) &&
+      bar.to != null &&
+      plan.events[bar.to].time_ms < endMs + HAIR_MS;
+    const end = isLast ? bottom : Math.min(bottom, yOfTime(plan.instants, endMs));
     return split(plan.ys[index], end, kind === 'work_started' ? 'work' : 'stall');
   });
   return svg(

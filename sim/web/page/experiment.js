@@ -1,6 +1,6 @@
 // What the views of compare, sweep, tune and capacity share.
 import { html } from './dom.js';
-import { counted, formatFigure } from './format.js';
+import { counted, formatFigure, isShare } from './format.js';
 import { badge, masthead } from './parts.js';
 import { titleOf } from './verdict.js';
 
@@ -19,8 +19,10 @@ export function experimentHead(report, about, verdict = null) {
 
 /** @param {string} path @param {import('../report').Estimate | undefined} estimate */
 export function intervalText(path, estimate) {
-  if (estimate?.low == null || estimate.low === estimate.high) return '';
-  return `${formatFigure(path, estimate.low)} to ${formatFigure(path, estimate.high)}`;
+  if (estimate?.low == null || estimate.high == null || estimate.low === estimate.high) return '';
+  // An interval from few seeds can reach past what the figure can be.
+  const high = isShare(path) ? Math.min(1, estimate.high) : estimate.high;
+  return `${formatFigure(path, Math.max(0, estimate.low))} to ${formatFigure(path, high)}`;
 }
 
 /**

@@ -44,6 +44,11 @@ export function formatShare(share) {
   return `${formatNumber(share * 100, digits)}%`;
 }
 
+/** @param {string} path of a figure */
+export function isShare(path) {
+  return /(^|\.)success_rate$/.test(path);
+}
+
 /**
  * A figure of a report, in the unit that its path implies.
  * @param {string} path
@@ -52,7 +57,7 @@ export function formatShare(share) {
 export function formatFigure(path, value) {
   if (typeof value !== 'number') return formatValue(value);
   if (/_ms(\.|$)/.test(path)) return formatDuration(value, 3);
-  return /(success_rate|_share)$/.test(path) ? formatShare(value) : formatNumber(value);
+  return isShare(path) ? formatShare(value) : formatNumber(value);
 }
 
 /** @param {unknown} value */

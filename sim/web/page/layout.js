@@ -10,7 +10,7 @@ import { HAIR_MS } from './scene.js';
 
 /** How far a row reaches above and below its event. */
 const ROW_ROOM = {
-  message: [25, 6],
+  message: [26, 4],
   landing: [0, 4],
   pill: [15, 15],
   text: [11, 11],

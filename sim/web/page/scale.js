@@ -28,7 +28,7 @@ function roundStep(rough) {
  */
 export function linearScale(values, from, to, tickCount, tight = false) {
   let [low, high] = extent(values);
-  if (low === high) [low, high] = low === 0 ? [0, 1] : extent([0, low]);
+  if (high - low <= Math.abs(high) * 1e-9) [low, high] = low === 0 ? [0, 1] : extent([0, low]);
   const step = roundStep((high - low) / Math.max(1, tickCount));
   if (!tight) [low, high] = [Math.floor(low / step) * step, Math.ceil(high / step) * step];
   const first = Math.ceil(low / step - 1e-9);

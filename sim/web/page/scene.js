@@ -267,6 +267,5 @@ export function isOpenAt(span, index) {
 
 /** @param {TimelineEvent[]} events @param {Budget} budget */
 export function isOverrun(events, { to, startMs, totalMs }) {
-  
   return events[to ?? events.length - 1].time_ms > startMs + totalMs + HAIR_MS;
 }

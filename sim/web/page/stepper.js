@@ -11,7 +11,7 @@ const PANEL_WIDTH = 336;
 
 /** @param {string[]} services */
 function comfortableWidth(services) {
-  return Math.max(540, 140 + 160 * services.length);
+  return Math.max(540, 90 + 150 * services.length);
 }
 
 class Stepper {

@@ -1,7 +1,7 @@
 // The report of `compare`: for each figure, every subject's difference from the baseline.
 import { html } from './dom.js';
-import { estimateCell, experimentHead, intervalText } from './experiment.js';
-import { formatFigure } from './format.js';
+import { estimateCell, experimentHead } from './experiment.js';
+import { formatFigure, formatNumber, isShare } from './format.js';
 import { aside, badge, section, table } from './parts.js';
 import { extent } from './scale.js';
 
@@ -32,20 +32,36 @@ function intervalPlot(estimate, reach) {
   );
 }
 
+/**
+ * A share changes by percentage points.
+ * @param {string} path
+ * @param {number} change
+ */
+function formatChange(path, change) {
+  const size = isShare(path) ? `${formatNumber(change * 100, 3)} pt` : formatFigure(path, change);
+  return change > 0 ? `+${size}` : size;
+}
+
+/** @param {string} path @param {import('../report').Estimate} difference */
+function changeCell(path, { mean, low, high }) {
+  const hasInterval = low != null && high != null && low !== high;
+  return [
+    mean != null && formatChange(path, mean),
+    hasInterval && html('small', {}, `${formatChange(path, low)} to ${formatChange(path, high)}`),
+  ];
+}
+
 /** @param {Compared} subject @param {string} path @param {number} reach */
 function differenceRow({ name, figures, differences }, path, reach) {
   const difference = differences?.[path];
   const tone = VERDICT_TONES[difference?.verdict ?? ''] ?? 'plain';
-  const change =
-    difference?.mean != null &&
-    `${difference.mean > 0 ? '+' : ''}${formatFigure(path, difference.mean)}`;
   return html(
     'li',
     { class: tone },
     html('b', {}, name),
     html('span', {}, estimateCell(path, figures[path])),
     intervalPlot(difference, reach),
-    html('span', {}, change, html('small', {}, intervalText(path, difference))),
+    html('span', {}, difference && changeCell(path, difference)),
     html('span', {}, difference ? badge(tone, difference.verdict) : html('small', {}, 'baseline')),
   );
 }

@@ -71,7 +71,9 @@ function countIn(bins) {
 function latencyHistogram(name, bins) {
   const total = countIn(bins);
   const timed = bins.filter(([from]) => from > 0);
-  const values = timed.flatMap(([, , count]) => [0, count / total, count / total, 0]);
+  // Bins differ in width on this axis, so it is each one's area that stands for its share.
+  const heights = timed.map(([from, to, count]) => count / total / (8 * Math.log2(to / from) || 1));
+  const values = heights.flatMap((height) => [0, height, height, 0]);
   return (
     timed.length > 0 &&
     lineChart({
@@ -79,7 +81,7 @@ function latencyHistogram(name, bins) {
       xs: timed.flatMap(([from, to]) => [from, from, to, to]),
       x: LATENCY_AXIS,
       y: { format: formatShare },
-      lines: [{ name: `share of ${name}`, values, filled: true }],
+      lines: [{ name: 'share in an eighth of a doubling', values, filled: true }],
     })
   );
 }

@@ -49,26 +49,18 @@ function heatCell(cell, { path, low, high }) {
 }
 
 /**
- * @param {string} rowPath
+ * @param {string} caption
  * @param {unknown[]} rows
- * @param {Child} columnPath
  * @param {Child[]} columns
  * @param {(row: number, column: number) => Node} cellAt
  */
-function heatTable(rowPath, rows, columnPath, columns, cellAt) {
-  const heads = [
-    html(
-      'tr',
-      {},
-      html('th', { rowspan: 2, class: 'corner' }, pathLabel(rowPath)),
-      html('th', { colspan: columns.length }, columnPath),
-    ),
-    html(
-      'tr',
-      {},
-      columns.map((name) => html('th', { scope: 'col' }, name)),
-    ),
-  ];
+function heatTable(caption, rows, columns, cellAt) {
+  const heads = html(
+    'tr',
+    {},
+    html('th'),
+    columns.map((name) => html('th', { scope: 'col' }, name)),
+  );
   const body = rows.map((value, row) =>
     html(
       'tr',
@@ -78,11 +70,8 @@ function heatTable(rowPath, rows, columnPath, columns, cellAt) {
     ),
   );
   const style = columns.length > MOST_WORDED_COLUMNS ? 'heat dense' : 'heat';
-  return html(
-    'div',
-    { class: 'scrolls', tabindex: 0 },
-    html('table', { class: style }, html('thead', {}, heads), html('tbody', {}, body)),
-  );
+  const whole = html('table', { class: style }, html('thead', {}, heads), html('tbody', {}, body));
+  return [aside(caption), html('div', { class: 'scrolls', tabindex: 0 }, whole)];
 }
 
 /**
@@ -93,7 +82,7 @@ function singleAxisMap({ vary: [axis], cells, metrics }) {
   const byIndex = new Map(cells.map((cell) => [cell.index, cell]));
   const heats = metrics.map(({ path }) => heatOf(cells, path));
   const names = metrics.map(({ path }) => pathLabel(path));
-  return heatTable(axis?.path ?? '', axis?.values ?? [''], '', names, (row, column) =>
+  return heatTable(axis ? `Down: ${axis.path}.` : '', axis?.values ?? [''], names, (row, column) =>
     heatCell(byIndex.get(row), heats[column]),
   );
 }
@@ -125,9 +114,8 @@ function sliceMap({ vary, cells, metrics }, { metric, down, across, fixed }) {
   );
   return [
     heatTable(
-      vary[down].path,
+      `Down: ${vary[down].path}. Across: ${vary[across].path}.`,
       vary[down].values,
-      pathLabel(vary[across].path),
       vary[across].values.map(formatValue),
       cellAt,
     ),

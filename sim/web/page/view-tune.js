@@ -38,42 +38,49 @@ function tradeOffPoints(report, xPath, yPath) {
 
 /** @param {ReturnType<typeof tradeOffPoints>} points @param {import('./chart.js').Frame} frame */
 function drawCandidates(points, frame) {
-  /** @type {number[][]} */
-  const numbered = [];
-  const draw = (/** @type {(typeof points)[0]} */ point, /** @type {string} */ shape) => {
-    const [x, y] = [frame.x.at(point.x), frame.y.at(point.y)];
-    const hasRoom = point.number > 0 && numbered.every(([u, v]) => Math.hypot(u - x, v - y) > 16);
-    if (hasRoom) numbered.push([x, y]);
-    return [
-      svg(
-        'path',
-        { d: `M${x},${y}${shape}`, class: `mark ${point.mark}` },
-        svg('title', {}, point.title),
-      ),
-      hasRoom && svg('text', { x: x + 9, y: y - 7, class: 'halo strong' }, point.number),
-    ];
-  };
-  return Object.entries(CANDIDATE_MARKS).map(([mark, { shape }]) =>
-    points.filter((point) => point.mark === mark).map((point) => draw(point, shape)),
+  const placed = points
+    .map((point) => ({ ...point, x: frame.x.at(point.x), y: frame.y.at(point.y) }))
+    .filter(
+      ({ x, y }) =>
+        x >= frame.left - 1 && x <= frame.right + 1 && y >= frame.top - 1 && y <= frame.bottom + 1,
+    );
+  const front = placed.filter(({ number }) => number > 0);
+  // In a crowd, a number could pass for a neighbour's.
+  const numbered = front.filter((point) =>
+    front.every(
+      (other) => other === point || Math.hypot(other.x - point.x, other.y - point.y) > 14,
+    ),
   );
+  return [
+    Object.entries(CANDIDATE_MARKS).map(([mark, { shape }]) =>
+      placed
+        .filter((point) => point.mark === mark)
+        .map(({ x, y, title }) =>
+          svg('path', { d: `M${x},${y}${shape}`, class: `mark ${mark}` }, svg('title', {}, title)),
+        ),
+    ),
+    numbered.map(({ x, y, number }) => svg('text', { x, y: y - 11, class: 'halo middle' }, number)),
+  ];
 }
 
 /** @param {TuneReport} report @param {string} xPath @param {string} yPath */
 function tradeOffChart(report, xPath, yPath) {
   const points = tradeOffPoints(report, xPath, yPath);
   const axis = (/** @type {string} */ path) => ({
-    name: path,
+    name: path === xPath ? path : undefined,
     format: (/** @type {number} */ value) => formatFigure(path, value),
   });
+  const safe = points.filter(({ mark }) => mark !== 'out');
+  const framed = safe.length > 1 ? safe : points;
   const title = `${yPath} against ${xPath}`;
   const plot = drawToFit(html('div', { class: 'plot' }), (width) => {
     const frame = plotFrame(
       width,
       320,
       axis(xPath),
-      points.map(({ x }) => x),
+      framed.map(({ x }) => x),
       axis(yPath),
-      points.map(({ y }) => y),
+      framed.map(({ y }) => y),
     );
     fill(
       plot,
@@ -150,7 +157,7 @@ export function tuneView(report) {
     section(
       'The trade-off front',
       aside(
-        'No other policy matches one on the front in success, latency and load, and beats it in one of them.',
+        'No other policy matches one on the front in success, latency and load, and beats it in one of them. The charts leave out ruled-out policies that lie far from it.',
       ),
       html('div', { class: 'cards' }, charts),
       front.length > 0 &&
