@@ -10,7 +10,7 @@ joined() {
     cat "$1" && printf '\0' && cat "$2"
 }
 
-find scenarios tests -name node_modules -prune -o \
+find scenarios tests \( -name node_modules -o -name '.*' \) -prune -o \
     \( -name '*.y*ml' -o -name '*.json' \) ! -name 'package*' -print |
     while read -r file; do
         if grep -q '^services:' "$file"; then kind=scenario; else kind=import; fi
