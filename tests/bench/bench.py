@@ -8,10 +8,11 @@ from pathlib import Path
 from bench_check import check
 from bench_engine import engine
 from bench_experiments import experiments
-from bench_front_ends import api
+from bench_front_ends import api, playground
 from bench_inputs import large, small
 
-GROUPS = {group.__name__: group for group in (engine, check, small, large, experiments, api)}
+GROUPS = {group.__name__: group
+          for group in (engine, check, small, large, experiments, api, playground)}
 
 
 def machine() -> str:

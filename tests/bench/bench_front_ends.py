@@ -1,7 +1,7 @@
 """The same jobs through the C API and the playground, beside the command line."""
 from pathlib import Path
 
-from measure import (ORDER_42, RETRYSIM, SCENARIOS, TOOLS, best_of, duration, generated, row,
+from measure import (HERE, ORDER_42, RETRYSIM, SCENARIOS, TOOLS, best_of, duration, generated, row,
                      time_once)
 
 RETRY = SCENARIOS / "retry.yaml"
@@ -19,3 +19,15 @@ def api() -> None:
             ("check", ORDER_42, "check"), ("check", TEN_SERVICES, "check")]:
         seconds = float(time_once([TOOLS / "api", job, file]).output)
         row(f"{job} `{file.name}`", duration(seconds), command and command_line(command, file))
+
+
+def playground() -> None:
+    browser = HERE.parent / "browser"
+    needs = (HERE.parents[1] / "build/playground.html", browser / "node_modules")
+    if not all(path.exists() for path in needs):
+        row("in Chromium", "not measured: run `make browser-test` first")
+        return
+    for job, file in [("run", ORDER_42), ("run", RETRY), ("run", generated("chain", 1_000)),
+                      ("check", ORDER_42), ("check", TEN_SERVICES)]:
+        times = time_once(["node", browser / "time.js", job, file]).output.split()
+        row(f"{job} `{file.name}`", duration(min(map(float, times))), command_line(job, file))

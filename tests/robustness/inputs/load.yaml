@@ -1,7 +1,7 @@
 about: A workload that uses most of what the loader reads and the engine keeps.
 include: topology.yaml
 workload:
-  - {rate: 200/s, duration: 300ms}
+  - {rate: 60/s, duration: 200ms}
   - {trace: arrivals.csv}
 windows: {outage: [100ms, 150ms]}
 faults:

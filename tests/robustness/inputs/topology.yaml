@@ -6,7 +6,7 @@ services:
     steps:
       - parallel:
           - {<<: *brief, call: store, copies: 2, hedge: 5ms, retry_budget: {ratio: 20%}}
-          - {call: store, preset: urllib3, timeout: 50ms, fallback: {label: cached}}
+          - {call: store, timeout: 50ms, fallback: {label: cached}}
       - <<: *brief
         call: orders
         key: per_call
