@@ -72,6 +72,14 @@ static void add_request(text *out, const json_t *timeline, const json_t *events,
     text_add(out, is_lost ? " (lost)\n" : "\n");
 }
 
+static void add_cancellation(text *out, const json_t *timeline, const json_t *events,
+                             size_t index) {
+    bool is_lost = count_at(timeline, "omitted_events") == 0 &&
+                   !drawn_sequel(events, index, DRAWN_KIND(CANCEL_ARRIVED), "request");
+    start_arrow(out, timeline, json_array_get(events, index), is_lost ? "-x" : "-)");
+    text_add(out, is_lost ? "cancel (lost)\n" : "cancel\n");
+}
+
 static void add_reply(text *out, const json_t *timeline, const json_t *event) {
     bool is_lost = drawn_is(event, RETRYSIM_REPLY_LOST);
     start_arrow(out, timeline, event, is_lost ? "--x" : "-->>");
@@ -114,8 +122,7 @@ static const json_t *add_event(text *out, const json_t *timeline, size_t index,
     } else if (is_reply && has_value(event, "peer")) {
         add_reply(out, timeline, event);
     } else if (drawn_is(event, RETRYSIM_CANCEL_SENT)) {
-        start_arrow(out, timeline, event, "-)");
-        text_add(out, "cancel\n");
+        add_cancellation(out, timeline, events, index);
     } else if (needs_note(event) && !is_landing(event, last)) {
         add_note(out, timeline, event);
     } else {

@@ -92,6 +92,19 @@ test('a refused request is back by the time at which its caller knows', () =>
     },
   ));
 
+test('a cancellation that a partition takes is drawn as lost', () => {
+  const settings = [
+    `${CALL}.cancel=true`,
+    `${CALL}.attempts=1`,
+    'faults=[{kind: partition, at: orders, during: [1ms, 1s]}]',
+  ];
+  return withReport(
+    browser,
+    ['run', ORDER_42, ...settings.flatMap((one) => ['--set', one])],
+    async (page) => assert.deepEqual(await texts(page, '.message.cancel text'), ['cancel · lost']),
+  );
+});
+
 test('a fault is shaded where it lasts', () =>
   withReport(
     browser,

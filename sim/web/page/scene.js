@@ -252,7 +252,13 @@ export function sceneOf(timeline) {
     draft.barOfEvent.push(bars.find((bar) => bar?.service === event.service));
   });
   draft.bars.forEach(markUnwanted);
-  for (const exchange of draft.exchanges.values()) markUnconnected(exchange, timeline);
+  for (const exchange of draft.exchanges.values()) {
+    markUnconnected(exchange, timeline);
+    // No event tells that a cancellation was lost.
+    const { cancel } = exchange;
+    if (cancel && cancel.to == null && timeline.omitted_events === 0)
+      settleMessage(cancel, { to: cancel.from, lost: true });
+  }
   return draft;
 }
 
