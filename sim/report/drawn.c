@@ -28,7 +28,7 @@ size_t drawn_service_index(const json_t *timeline, const char *name) {
     return index;
 }
 
-static bool is_among(const json_t *event, uint64_t kinds) {
+bool drawn_is_among(const json_t *event, uint64_t kinds) {
     for (unsigned kind = 0; kind < RETRYSIM_EVENT_KIND_COUNT; kind++)
         if (kinds >> kind & 1 && drawn_is(event, (retrysim_event_kind)kind)) return true;
     return false;
@@ -38,7 +38,7 @@ const json_t *drawn_sequel(const json_t *events, size_t index, uint64_t kinds, c
     const json_t *wanted = json_object_get(json_array_get(events, index), field);
     for (size_t i = index + 1; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
-        if (json_equal(json_object_get(event, field), wanted) && is_among(event, kinds))
+        if (json_equal(json_object_get(event, field), wanted) && drawn_is_among(event, kinds))
             return event;
     }
     return NULL;

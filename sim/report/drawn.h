@@ -13,10 +13,13 @@ bool drawn_has_runs(const json_t *document);
 
 bool drawn_is(const json_t *event, retrysim_event_kind kind);
 
+/* `kinds` is a set of DRAWN_KIND. */
+bool drawn_is_among(const json_t *event, uint64_t kinds);
+
 /* The position of a service in the timeline's list, or the list's length. */
 size_t drawn_service_index(const json_t *timeline, const char *name);
 
-/* The first event after `index` of a kind in `kinds` (a set of DRAWN_KIND) with the same value of
+/* The first event after `index` of a kind in `kinds` with the same value of
  * `field`, or NULL. */
 const json_t *drawn_sequel(const json_t *events, size_t index, uint64_t kinds, const char *field);
 

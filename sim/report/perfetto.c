@@ -22,6 +22,10 @@ typedef struct slice_rule {
 #define CALL_STARTS (DRAWN_KIND(CALL_STARTED) | DRAWN_KIND(RECONCILE_STARTED))
 #define CALL_ENDS (DRAWN_KIND(CALL_ENDED) | DRAWN_KIND(RECONCILE_ENDED))
 
+#define VERDICTS                                                                                   \
+    (DRAWN_KIND(VIOLATION) | DRAWN_KIND(OPERATION_ANSWERED) | DRAWN_KIND(OPERATION_CONFIRMED) |    \
+     DRAWN_KIND(OPERATION_QUIET))
+
 static const slice_rule slice_rules[] = {
     {RETRYSIM_REQUEST_QUEUED, false, "queued", NULL, "request",
      DRAWN_KIND(HANDLER_STARTED) | DRAWN_KIND(HANDLER_STALLED) | DRAWN_KIND(KEY_MET) | HANDLER_ENDS,
@@ -54,6 +58,7 @@ typedef struct trace {
     slice *slices;   /* by event */
     slice *services; /* by service: each holds the slices that nothing else does */
     uint64_t threads;
+    nanos recorded_until;
 } trace;
 
 /* Process 1 is the workload, and the services follow. */
@@ -144,7 +149,7 @@ static void put_slice(trace *out, size_t index, const slice_rule *rule) {
     const json_t *opening = json_array_get(out->events, index);
     const json_t *closing = drawn_sequel(out->events, index, rule->closed_by, rule->id);
     nanos start = nanos_at(opening, "time_ms");
-    nanos end = closing ? nanos_at(closing, "time_ms") : nanos_at(out->timeline, "ended_ms");
+    nanos end = closing ? nanos_at(closing, "time_ms") : out->recorded_until;
     nanos planned = nanos_at(opening, "duration_ms");
     if (rule->is_timed && planned < end - start) end = start + planned;
 
@@ -179,6 +184,21 @@ static void put_event(trace *out, size_t index) {
     if (has_value(event, "happened")) put_instant(out, event);
 }
 
+/* A timeline that was cut short still ends with its verdicts, but slices stop at the cut. */
+static void mark_end_of_record(trace *out) {
+    uint64_t omitted = count_at(out->timeline, "omitted_events");
+    out->recorded_until = nanos_at(out->timeline, "ended_ms");
+    if (omitted == 0) return;
+    for (size_t i = 0; i < json_array_size(out->events); i++) {
+        const json_t *event = json_array_get(out->events, i);
+        if (!drawn_is_among(event, VERDICTS)) out->recorded_until = nanos_at(event, "time_ms");
+    }
+    json_t *item =
+        put_item(out, "i", FIRST_SERVICE_PROCESS, out->services[0].thread, out->recorded_until);
+    put_string(&out->build, item, "s", "g");
+    put_format(&out->build, item, "name", "%" PRIu64 " later events are left out", omitted);
+}
+
 static void put_timeline(trace *out) {
     const json_t *services = json_object_get(out->timeline, "services");
     size_t event_count = json_array_size(out->events);
@@ -193,6 +213,7 @@ static void put_timeline(trace *out) {
         put_name(out, "process_name", process, 0, json_string_value(json_array_get(services, i)));
         out->services[i] = (slice){.thread = new_thread(out, process, "main"), .end = TIME_NEVER};
     }
+    mark_end_of_record(out);
     for (size_t i = 0; i < event_count; i++) put_event(out, i);
     free(out->slices);
 }

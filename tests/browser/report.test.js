@@ -105,6 +105,20 @@ test('a cancellation that a partition takes is drawn as lost', () => {
   );
 });
 
+test('a diagram that is cut short shows no overrun that did not happen', () =>
+  withReport(
+    browser,
+    ['run', '-'],
+    async (page) => {
+      assert.equal(await page.locator('.overrun').count(), 0);
+      assert.match(await page.textContent('main'), /The diagram stops early/);
+    },
+    {
+      input:
+        'services: {a: {steps: [{call: b, repeat: 5000, budget: 1s}]}, b: {steps: [{work: 1ms}]}}',
+    },
+  ));
+
 test('a fault is shaded where it lasts', () =>
   withReport(
     browser,

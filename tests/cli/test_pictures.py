@@ -82,6 +82,12 @@ class PerfettoTest(CommandTest):
             for start, end in spans:
                 self.assertEqual([span for span in spans if start < span[0] < end < span[1]], [])
 
+    def test_slices_stop_where_a_long_timeline_is_cut(self) -> None:
+        scenario = "services: {a: {steps: [{call: b, repeat: 5000}]}, b: {steps: [{work: 1ms}]}}"
+        (cut,) = [item["ts"] for item in self.trace(scenario, "i") if "left out" in item["name"]]
+        self.assertLess(cut, 2_000_000)
+        self.assertEqual(max(item["ts"] + item["dur"] for item in self.trace(scenario, "X")), cut)
+
     def test_a_workload_has_counters_and_its_faults(self) -> None:
         load = LOAD.replace("1000000", "30000")
         offered = [item for item in self.trace(load, "C") if item["name"] == "operations/s"]

@@ -18,6 +18,17 @@ function storyCallouts(stories) {
   );
 }
 
+/**
+ * A timeline that was cut short still ends with its verdicts, but what is true by then is not in
+ * it.
+ * @param {Timeline} timeline
+ */
+function withoutGap(timeline) {
+  if (timeline.omitted_events === 0) return timeline;
+  const last = timeline.events.findLastIndex(({ kind }) => !/^(violation|operation_)/.test(kind));
+  return { ...timeline, events: timeline.events.slice(0, last + 1) };
+}
+
 /** @param {import('../report').Phase} phase */
 function phaseRow({ name, depth, budget_ms: budget, used_ms: used, fallback, ...phase }) {
   return [
@@ -51,8 +62,9 @@ export function timelineView(timeline, act) {
   const { events, omitted_events: omitted, phases } = timeline;
   const heads = ['phase', 'budget', 'used', 'attempts', 'status', 'fallback'];
   return [
-    events.length > 0 && stepper(timeline, act),
-    omitted > 0 && aside(`The diagram leaves out ${counted(omitted, 'later event')}.`),
+    events.length > 0 && stepper(withoutGap(timeline), act),
+    omitted > 0 &&
+      aside(`The diagram stops early, and leaves out ${counted(omitted, 'later event')}.`),
     storyCallouts(timeline.stories),
     folded('Each phase and its budget', () => table(heads, phases.map(phaseRow))),
     folded('The timeline as a table', () => eventTable(timeline)),
