@@ -67,6 +67,33 @@ static void put_invariants(builder *build, json_t *document, const model *scenar
                          total->violated);
 }
 
+/* The kinds of the scenario's scripted faults that no placement stands for. */
+static void put_untried(builder *build, json_t *reach, const model *scenario) {
+    static const uint32_t stand_ins[FAULT_KIND_COUNT] = {
+        [FAULT_REFUSE] = BIT(CHECK_REFUSE),
+        [FAULT_DROP_REQUEST] = BIT(CHECK_DROP_REQUEST) | BIT(CHECK_OUTAGE),
+        [FAULT_DROP_RESPONSE] = BIT(CHECK_DROP_RESPONSE) | BIT(CHECK_OUTAGE),
+        [FAULT_RESET] = BIT(CHECK_RESET),
+        [FAULT_DELAY_REQUEST] = BIT(CHECK_LATE_REQUEST),
+        [FAULT_DELAY_RESPONSE] = BIT(CHECK_LATE_RESPONSE),
+        [FAULT_DUPLICATE_REQUEST] = BIT(CHECK_DUPLICATE_REQUEST),
+        [FAULT_ERROR] = BIT(CHECK_ERROR),
+        [FAULT_FAIL] = BIT(CHECK_FAIL),
+        [FAULT_THROTTLE] = BIT(CHECK_THROTTLE),
+        [FAULT_ERROR_AFTER_COMMIT] = BIT(CHECK_ERROR_AFTER_COMMIT),
+        [FAULT_HANG] = BIT(CHECK_HANG) | BIT(CHECK_STALL),
+        [FAULT_SLOW] = BIT(CHECK_STALL),
+        [FAULT_CRASH] = BIT(CHECK_CRASH),
+        [FAULT_PARTITION] = BIT(CHECK_OUTAGE),
+    };
+    uint32_t scripted = 0;
+    for (uint32_t i = 0; i < scenario->fault_count; i++) scripted |= BIT(scenario->faults[i].kind);
+    json_t *untried = put_array(build, reach, "scripted_kinds_untried");
+    for (fault_kind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        if ((scripted & BIT(kind)) && !(stand_ins[kind] & scenario->check.kinds))
+            put_string(build, untried, NULL, fault_kind_name(kind));
+}
+
 static void put_reach(builder *build, json_t *document, const model *scenario,
                       const survey_options *options, const survey *searched) {
     static const char *const stops[] = {[SEARCH_INTERRUPTED] = "interrupted",
@@ -81,6 +108,8 @@ static void put_reach(builder *build, json_t *document, const model *scenario,
     json_t *at = put(build, reach, "at", scenario->check.at ? json_array() : json_null());
     for (uint32_t i = 0; scenario->check.at && i < scenario->endpoint_count; i++)
         if (scenario->check.at[i]) put_string(build, at, NULL, scenario->endpoints[i]->full_name);
+    put_untried(build, reach, scenario);
+    put_bool(build, reach, "workload_set_aside", scenario->workload_count > 0);
     put_bool(build, reach, "has_chance", scenario->derived.has_chance);
     put_count(build, reach, "seeds", searched->seeds);
     put_count(build, reach, "pinnings", searched->pinnings);

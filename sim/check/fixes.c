@@ -12,6 +12,7 @@ enum {
     LEAST_WORK = 100000,
     WORK_PER_ORIGINAL = 2,
     WORK_PER_STEP_LOADED = 4,
+    WORK_PER_ENDLESS_RUN = 2000, /* which is followed a long way */
     /* A fixed design can have more states than a broken one. */
     PROOF_STATES_PER_ORIGINAL = 10,
 };
@@ -33,7 +34,7 @@ typedef struct fixer {
 typedef struct candidate {
     edit_list edits;
     uint32_t remedies; /* of BIT(index for remedy_at) */
-    bool passes, is_minimal;
+    bool passes, is_minimal, gives_up_retries;
     uint32_t violated;
     uint32_t most_faults; /* in its counterexamples */
     outcome_set outcomes;
@@ -77,7 +78,7 @@ static candidate judge(fixer *work, edit_list edits, survey_options options, uin
     survey_run(changed, &options, &searched, work->found);
     const search_results *total = &searched.total;
     /* An attempt that has no time is mended by not making it, which may leave no attempt at all. */
-    uint32_t unjudged = work->original->total.violated & forbidden & ~total->exercised &
+    uint32_t unjudged = work->original->total.violated & ~total->violated & ~total->exercised &
                         ~BIT(RETRYSIM_NO_ATTEMPT_AT_ZERO_BUDGET);
     tried.passes = work->found->status == RETRYSIM_OK && total->stop == SEARCH_COMPLETE &&
                    !(total->violated & forbidden) && !unjudged;
@@ -85,7 +86,7 @@ static candidate judge(fixer *work, edit_list edits, survey_options options, uin
     tried.most_faults = largest_witness(&searched, forbidden);
     tried.outcomes = total->outcomes;
     work->result->checks++;
-    spend(work, total->states + total->runs);
+    spend(work, total->states + total->runs + (total->has_endless_run ? WORK_PER_ENDLESS_RUN : 0));
     work->is_interrupted |= total->stop == SEARCH_INTERRUPTED;
     if (work->is_interrupted) work->work_left = 0;
     survey_free(&searched);
@@ -115,6 +116,7 @@ static bool drop_runs(fixer *work, candidate *best, uint32_t size, uint32_t forb
                                        : (candidate){.violated = work->original->total.violated};
         bool still_serves = (smaller.outcomes & SERVED) || !(best->outcomes & SERVED);
         if (smaller.passes && still_serves) {
+            smaller.gives_up_retries = best->gives_up_retries;
             *best = smaller;
             dropped = true;
             continue;
@@ -133,11 +135,12 @@ static candidate minimised(fixer *work, candidate best, uint32_t forbidden) {
     return best;
 }
 
-/* One that lets the operation succeed beats one that does not; then the smaller wins. */
+/* What counts first is that the operation can succeed, then that it still retries, then size. */
 static bool is_better(const candidate *one, const candidate *other) {
     if (!other->passes) return true;
     bool serves = one->outcomes & SERVED;
     if (serves != (bool)(other->outcomes & SERVED)) return serves;
+    if (one->gives_up_retries != other->gives_up_retries) return other->gives_up_retries;
     return one->edits.count < other->edits.count;
 }
 
@@ -168,6 +171,7 @@ static void extend(fixer *work, frontier *search, const candidate *from) {
         candidate next =
             try_edits(work, edits_joined(&from->edits, &change.edits, memory), search->forbidden);
         next.remedies = from->remedies | BIT(i);
+        next.gives_up_retries = from->gives_up_retries || remedy_at(i)->gives_up_retries;
         search->tried[search->count++] = next;
         if (!next.passes) continue;
         next = minimised(work, next, search->forbidden);
@@ -180,6 +184,7 @@ static void extend(fixer *work, frontier *search, const candidate *from) {
 static candidate mend(fixer *work, candidate start, retrysim_invariant target) {
     frontier search = {.tried = {start}, .count = 1, .forbidden = ~start.violated | BIT(target)};
     search.tried[0].remedies = 0;
+    search.tried[0].gives_up_retries = false;
     uint32_t next = 0;
     for (int depth = 0; depth < MOST_REMEDIES && !search.best.passes; depth++)
         for (uint32_t end = search.count; next < end && can_go_on(work); next++)

@@ -12,22 +12,22 @@
 #define SILENCE BIT(RETRYSIM_ALWAYS_ANSWERS)
 
 static const remedy remedies[] = {
-    {DUPLICATES | HONESTY | WHOLENESS, propose_idempotence},
-    {HONESTY, propose_fenced_lookups},
-    {HONESTY | DUPLICATES, propose_admitting_doubt},
-    {HONESTY | WHOLENESS | DUPLICATES, propose_fenced_undo},
-    {HONESTY | WHOLENESS, propose_rollback},
-    {BIT(RETRYSIM_DEGRADED_IS_LABELLED) | HONESTY, propose_labels},
-    {LATE_STARTS | OVERRUNS | SILENCE | LOAD, propose_budget_checks},
-    {LATE_STARTS | OVERRUNS | ORPHANS, propose_propagation},
-    {OVERRUNS, propose_reserves},
-    {SILENCE | OVERRUNS | LOAD, propose_limits},
-    {OVERRUNS | ORPHANS | SILENCE | LATE_STARTS, propose_aborts},
-    {ORPHANS, propose_cancellation},
-    {BIT(RETRYSIM_RECOVERY_IS_BOUNDED), propose_recovery_budgets},
-    {LOAD | DUPLICATES, propose_outer_retries},
-    {LOAD | DUPLICATES, propose_inner_retries},
-    {LOAD, propose_fewer_attempts},
+    {DUPLICATES | HONESTY | WHOLENESS, propose_idempotence, false},
+    {HONESTY, propose_fenced_lookups, false},
+    {HONESTY | DUPLICATES, propose_admitting_doubt, false},
+    {HONESTY | WHOLENESS | DUPLICATES, propose_fenced_undo, false},
+    {HONESTY | WHOLENESS, propose_rollback, false},
+    {BIT(RETRYSIM_DEGRADED_IS_LABELLED) | HONESTY, propose_labels, false},
+    {LATE_STARTS | OVERRUNS | SILENCE | LOAD, propose_budget_checks, false},
+    {LATE_STARTS | OVERRUNS | ORPHANS, propose_propagation, false},
+    {OVERRUNS, propose_reserves, false},
+    {SILENCE | OVERRUNS | LOAD, propose_limits, false},
+    {OVERRUNS | ORPHANS | SILENCE | LATE_STARTS, propose_aborts, false},
+    {ORPHANS, propose_cancellation, false},
+    {BIT(RETRYSIM_RECOVERY_IS_BOUNDED), propose_recovery_budgets, false},
+    {LOAD | DUPLICATES, propose_outer_retries, true},
+    {LOAD | DUPLICATES, propose_inner_retries, true},
+    {LOAD, propose_fewer_attempts, true},
 };
 
 const remedy *remedy_at(size_t index) {

@@ -15,6 +15,7 @@ typedef struct proposal {
 typedef struct remedy {
     uint32_t helps; /* of BIT(retrysim_invariant) */
     void (*propose)(proposal *change);
+    bool gives_up_retries; /* so it is chosen only when nothing else as simple passes */
 } remedy;
 
 /* In order of preference; NULL past the last. There are at most 32. */

@@ -29,7 +29,7 @@ const command command_explain = {
     .least_operands = 1,
     .most_operands = 1,
     .shared = TAKES_VARIANT | TAKES_SET,
-    .formats = FORMAT(TEXT) | FORMAT(JSON) | FORMAT(MARKDOWN),
+    .formats = FORMAT(TEXT) | FORMAT(JSON) | FORMAT(MARKDOWN) | FORMAT(HTML),
     .options = options,
     .run = explain,
 };

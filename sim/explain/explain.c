@@ -88,6 +88,9 @@ retrysim_status retrysim_explain(const retrysim_scenario *scenario, retrysim_rep
         put_string(&build, document, "scenario", design->name);
         put_string(&build, document, "variant", design->variant);
         put_worst(&build, document, &found);
+        const endpoint *entry = bounds_entry(design);
+        put_ms(&build, document, "killed_after_ms",
+               found.endpoints[entry->index].reply == TIME_NEVER ? entry->kill_after : TIME_NEVER);
         json_t *calls = put_array(&build, document, "calls");
         for (uint32_t i = 0; i < design->derived.call_count; i++)
             put_call(&build, calls, design->derived.calls[i], &found.calls[i]);

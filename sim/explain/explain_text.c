@@ -1,5 +1,6 @@
 #include "explain/explain_text.h"
 
+#include "report/escape.h"
 #include "report/figures.h"
 #include "report/table.h"
 
@@ -76,16 +77,27 @@ static void write_findings(const json_t *findings, retrysim_style style, text *o
     }
 }
 
+static void write_headline(const json_t *document, retrysim_style style, text *out) {
+    nanos elapsed = nanos_at(document, "worst.elapsed_ms");
+    nanos killed_after = nanos_at(document, "killed_after_ms");
+    text words = {0};
+    if (elapsed != TIME_NEVER)
+        text_format(&words, "one operation takes at most %s", show_duration(elapsed).text);
+    else if (killed_after != TIME_NEVER)
+        text_format(&words, "an operation can be killed at %s, and then never answers",
+                    show_duration(killed_after).text);
+    else
+        text_add(&words, "nothing limits how long one operation takes");
+    say_paragraph(out, style, TONE_STRONG, 0, "%s%s%s: %s.", string_at(document, "scenario"),
+                  has_value(document, "variant") ? ", variant " : "",
+                  string_at(document, "variant"), text_string(&words));
+    text_absorb_failure(out, &words);
+}
+
 bool explain_write(const json_t *document, retrysim_style style, text *out) {
     if (style.format != RETRYSIM_FORMAT_TEXT && style.format != RETRYSIM_FORMAT_MARKDOWN)
         return false;
-    const char *variant = string_at(document, "variant");
-    nanos elapsed = nanos_at(document, "worst.elapsed_ms");
-    say_paragraph(out, style, TONE_STRONG, 0, "%s%s%s: %s%s.", string_at(document, "scenario"),
-                  *variant ? ", variant " : "", variant,
-                  elapsed == TIME_NEVER ? "nothing limits how long one operation takes"
-                                        : "one operation takes at most ",
-                  elapsed == TIME_NEVER ? "" : show_duration(elapsed).text);
+    write_headline(document, style, out);
     if (json_array_size(value_at(document, "calls")))
         write_calls(value_at(document, "calls"), style, out);
     write_requests(value_at(document, "worst.requests"), style, out);

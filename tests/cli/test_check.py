@@ -46,6 +46,13 @@ class CheckTest(CommandTest):
         self.assertRegex(text, "nothing to judge degraded_is_labelled")
         self.assertNotIn("safe", text)
 
+    def test_a_pass_says_what_was_set_aside(self):
+        text = self.retrysim("check", self.file, *KEYED,
+                             "--set", "workload={rate: 1/s, operations: 5}",
+                             "--set", "faults=[{kind: slow_connect, at: orders, by: 1s}]").stdout
+        self.assertIn("Overload was not tested", text)
+        self.assertIn("(slow_connect)", text)
+
     def test_no_faults_and_all_faults(self):
         self.assertEqual(self.report("check", self.file, "--max-faults", "0")["outcomes"],
                          ["success"])

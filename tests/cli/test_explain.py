@@ -24,6 +24,10 @@ class ExplainTest(CommandTest):
         report = self.report("explain", "-", stdin="services: {a: {steps: [{call: b}]}, b: {}}")
         self.assertIsNone(report["worst"]["elapsed_ms"])
 
+    def test_a_kill_is_not_called_a_missing_limit(self):
+        scenario = "services: {job: {kill_after: 30s, steps: [{work: 1m}]}}"
+        self.assertIn("killed at 30 s", self.retrysim("explain", "-", stdin=scenario).stdout)
+
     def test_names_stay_text_in_markdown(self):
         scenario = LOST_REPLY.replace("client:", '"<b>|x":')
         text = self.retrysim("explain", "-", "--format", "markdown", stdin=scenario).stdout

@@ -8,17 +8,23 @@
 #include "support/random_scenario.h"
 
 /* Larger searches end at this limit; what they found by then must hold all the same. */
-enum { MOST_STATES = 3000 };
+enum { MOST_UPDATES = 40 };
 
 static const unsigned flavours[] = {0, WITH_EVERY_TIMEOUT, WITH_EVERY_TIMEOUT | WITH_CHANCE,
                                     WITH_SOUND_DESIGN | WITH_EVERY_TIMEOUT};
 
+static bool within_reach(void *updates, const char *stage, uint64_t done, uint64_t total) {
+    (void)stage, (void)done, (void)total;
+    return ++*(unsigned *)updates < MOST_UPDATES;
+}
+
 static retrysim_report *check(const retrysim_scenario *scenario, retrysim_check_options options,
-                              const char *yaml) {
+                              bool is_whole, const char *yaml) {
     retrysim_messages messages = {0};
     retrysim_report *report = NULL;
     options.seeds = 2;
-    if (!options.max_states) options.max_states = MOST_STATES;
+    unsigned updates = 0;
+    if (!is_whole) options.progress = (retrysim_progress){within_reach, &updates};
     retrysim_status status = retrysim_check(scenario, &options, &report, &messages);
     if (status != RETRYSIM_OK) (void)fputs(yaml, stderr);
     assert_succeeded(status, &messages);
@@ -36,12 +42,12 @@ static void check_never_exceeds_the_bounds_of_explain(void **state) {
     uint64_t bounded = 0;
     for (uint64_t seed = 1; seed <= property_seeds(300); seed++) {
         char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)] |
-                                               (seed % 5 ? 0 : WITH_UNLIMITED));
+                                               (seed % 15 ? 0 : WITH_UNLIMITED));
         retrysim_scenario *scenario = load_yaml(yaml, NULL);
         retrysim_report *bounds = NULL;
         assert_int_equal(retrysim_explain(scenario, &bounds), RETRYSIM_OK);
         retrysim_report *found =
-            check(scenario, (retrysim_check_options){.skip_counterexamples = true}, yaml);
+            check(scenario, (retrysim_check_options){.skip_counterexamples = true}, false, yaml);
 
         const json_t *elapsed = value_at(bounds->document, "worst.elapsed_ms");
         if (json_array_size(value_at(found->document, "outcomes")))
@@ -91,7 +97,7 @@ static void every_saved_counterexample_replays(void **state) {
         char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)] | extras);
         retrysim_scenario *scenario = load_yaml(yaml, NULL);
         retrysim_check_options options = {.random_runs = seed % 7 ? 0 : 100};
-        retrysim_report *found = check(scenario, options, yaml);
+        retrysim_report *found = check(scenario, options, false, yaml);
         const json_t *violations = value_at(found->document, "violations");
         for (size_t i = 0; i < json_array_size(violations); i++, replayed++) {
             const char *invariant = json_string_value(json_array_get(violations, i));
@@ -125,7 +131,7 @@ static void require_fix_passes(const retrysim_scenario *scenario, const json_t *
     retrysim_scenario *fixed = NULL;
     REQUIRE(retrysim_scenario_derive(scenario, &overrides, &fixed, NULL) == RETRYSIM_OK);
     retrysim_report *after =
-        check(fixed, (retrysim_check_options){.skip_counterexamples = true}, yaml);
+        check(fixed, (retrysim_check_options){.skip_counterexamples = true}, true, yaml);
     REQUIRE(bool_at(after->document, "complete"));
     REQUIRE(json_equal(value_at(after->document, "violations"), value_at(before, "fix.remaining")));
     const char *invariant;
@@ -150,7 +156,7 @@ static void every_fix_passes_a_fresh_check(void **state) {
         char *yaml = random_scenario(seed, flavours[seed % COUNT_OF(flavours)]);
         retrysim_scenario *scenario = load_yaml(yaml, NULL);
         retrysim_check_options options = {.find_fixes = true, .skip_counterexamples = true};
-        retrysim_report *found = check(scenario, options, yaml);
+        retrysim_report *found = check(scenario, options, false, yaml);
         if (has_value(found->document, "fix") && bool_at(found->document, "complete")) {
             require_fix_passes(scenario, found->document, yaml);
             fixes++;

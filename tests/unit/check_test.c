@@ -174,6 +174,14 @@ static void each_mistake_gets_its_usual_remedy_and_no_more(void **state) {
          "app.steps.db.reserve=40ms"},
         {"app: {steps: [{call: db, timeout: 2s}]}\n  db: {budget: 1s, steps: [{work: 1ms}]}\n",
          "db.abort_on=[deadline]"},
+        /* One setting would do, by giving up the outer retry. */
+        {"app: {steps: [{call: api, timeout: 5s, attempts: 2}]}\n"
+         "  api: {steps: [{call: db, timeout: 1s, attempts: 2, key: per_call}]}\n"
+         "  db: {dedupe: true, steps: [{commit: order}]}\n",
+         "app.steps.api.key=per_call api.steps.db.key=forward"},
+        /* The fix leaves no attempt to judge. */
+        {"app: {budget: 1s, steps: [{work: 1s}, {call: db, budget_check: never}]}\n  db: {}\n",
+         "app.steps.db.budget_check=always"},
         {"app: {steps: [{call: db}]}\n" ORDERS, "app.steps.db.timeout=1s"},
         {"app: {steps: [{call: db, budget: 1s, attempts: 2, budget_check: never}]}\n  db: {}\n",
          "app.steps.db.budget_check=always"},
