@@ -56,16 +56,6 @@ static int print_report(invocation *call, const retrysim_scenario *scenario,
     retrysim_messages messages = {0};
     retrysim_status status = retrysim_run(scenario, options, &report, &messages);
     retrysim_format format = call->style.format;
-    bool draws_timeline = format == RETRYSIM_FORMAT_MERMAID || format == RETRYSIM_FORMAT_PERFETTO;
-    if (report && draws_timeline && !retrysim_report_length(report, "timeline") &&
-        retrysim_report_verdict(report) != RETRYSIM_NO_VERDICT && !options->operation) {
-        /* No operation of the workload stands out, so show the first. */
-        retrysim_run_options first = *options;
-        first.operation = 1;
-        retrysim_report_free(report);
-        retrysim_messages_clear(&messages);
-        status = retrysim_run(scenario, &first, &report, &messages);
-    }
     if (format != RETRYSIM_FORMAT_TEXT || call->output_path) tell_of_limit(report);
     return finish_report(call, status, report, &messages);
 }

@@ -63,6 +63,11 @@ test('a check is drawn as its counterexample, or says that it has none', async (
   assert.match(clean.join(' '), /no counterexample/);
 });
 
+test('a workload with no violation is drawn as a chart', async () => {
+  const [texts] = await render([diagramOf(['run', 'scenarios/lessons/retry-storm.yaml'])]);
+  assert.ok(texts.includes('per second') && texts.includes('seconds'));
+});
+
 test('a long operation is cut to a size that Mermaid accepts', async () => {
   const input = 'services: {a: {steps: [{call: b, repeat: 900}]}, b: {steps: [{work: 1ms}]}}';
   const [texts] = await render([diagramOf(['run', '-'], input)]);

@@ -48,7 +48,7 @@ function drawCandidates(points, frame) {
   // In a crowd, a number could pass for a neighbour's.
   const numbered = front.filter((point) =>
     front.every(
-      (other) => other === point || Math.hypot(other.x - point.x, other.y - point.y) > 14,
+      (other) => other === point || Math.hypot(other.x - point.x, other.y - point.y) > 24,
     ),
   );
   return [
