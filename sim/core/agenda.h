@@ -1,8 +1,9 @@
 /* What is still to happen, in order: by time, then timers before other events, then as scheduled.
  *
  * Events sit in a tournament tree, whose fixed depth lets an update run without an unpredictable
- * branch. Two kinds bypass it: events due at once wait in a plain line, and timers of one length,
- * which are nearly all cancelled, wait in a lane that has one entry in the tree for them all. */
+ * branch. Those that come in order anyway bypass it: events due at once, and messages that all
+ * take as long, each wait in a plain line. Timers of one length, which are nearly all cancelled,
+ * wait in a lane that has one entry in the tree for them all. */
 #ifndef CORE_AGENDA_H
 #define CORE_AGENDA_H
 
@@ -14,6 +15,7 @@
 enum { AGENDA_SLOT_BITS = 24, AGENDA_LANES = 8 };
 #define ORDER_STEP (UINT64_C(1) << AGENDA_SLOT_BITS)
 #define ORDER_ORDINARY (UINT64_C(1) << 63)
+#define SLOT_IS_EMPTY (UINT64_C(1) << 63)
 
 typedef enum event_place { EVENT_IDLE, EVENT_IN_TREE, EVENT_IN_LINE } event_place;
 
@@ -22,89 +24,98 @@ typedef struct event {
     ring line;
     nanos due;
     uint64_t order;
-    uint32_t slot;
+    uint32_t leaf;
     uint8_t kind; /* its owner's, from 1; 0 is a lane */
     uint8_t place;
 } event;
 
-typedef struct agenda_key {
-    uint64_t due, order_and_slot;
-} agenda_key;
-
 typedef struct agenda {
-    agenda_key *tree; /* node 1 is the earliest, and the leaves start at `capacity` */
-    event **slots;
-    uint32_t *free_slots;
-    uint32_t capacity, free_count;
-    uint32_t vacated; /* the slot of the event that fired last, kept for the next one; or NO_SLOT */
+    /* The tree: node 1 is the earliest, and the leaves start at `capacity`. An order here has its
+     * leaf in its low bits. */
+    uint64_t *dues, *orders;
+    event **owners; /* by leaf */
+    uint32_t *free_leaves;
+    size_t capacity, free_count;
+    size_t vacated; /* the leaf of the event that fired last, kept for the next one; or 0 */
     uint64_t next_order;
-    ring at_once;
+    nanos last_in_order;
+    /* The heads of the two lines are due after everything, so that an empty one needs no test. */
+    event at_once, in_order;
     event lanes[AGENDA_LANES];
     store *memory;
 } agenda;
 
-#define NO_SLOT UINT32_MAX
-
 /* If memory runs out, here or later, the store says so and the event is not scheduled. */
 void agenda_open(agenda *events, store *memory);
-bool agenda_grow(agenda *events);
+bool agenda_grow(agenda *events) __attribute__((cold, noinline));
 
-/* A timer's turn among its kind. Each comes with a second one, ORDER_STEP later, to spare. */
+/* An ordinary event's turn. Each comes with a second one, ORDER_STEP later, to spare. */
 static inline uint64_t agenda_take_order(agenda *events) {
     return events->next_order += 2 * ORDER_STEP;
 }
 
-static inline void agenda_set_slot(agenda *events, uint32_t slot, uint64_t due, uint64_t order) {
-    agenda_key *tree = events->tree;
-    order |= slot;
-    for (size_t node = (size_t)events->capacity + slot; node > 1; node >>= 1) {
-        tree[node] = (agenda_key){due, order};
-        uint64_t other_due = tree[node ^ 1].due, other_order = tree[node ^ 1].order_and_slot;
+static inline void agenda_set_leaf(agenda *events, size_t node, uint64_t due, uint64_t order) {
+    uint64_t *restrict dues = events->dues, *restrict orders = events->orders;
+    dues[node] = due;
+    orders[node] = order;
+    do {
+        uint64_t other_due = dues[node ^ 1], other_order = orders[node ^ 1];
+        /* Which one wins is a coin toss, so this must stay free of branches. */
         uint64_t other_wins = -(uint64_t)(other_due < due + (other_order < order));
         order ^= (order ^ other_order) & other_wins;
         due = other_due < due ? other_due : due;
-    }
-    tree[1] = (agenda_key){due, order};
+        node >>= 1;
+        dues[node] = due;
+        orders[node] = order;
+    } while (node > 1);
 }
 
-static inline void agenda_free_slot(agenda *events, uint32_t slot) {
-    agenda_set_slot(events, slot, (uint64_t)TIME_NEVER + 1, 0);
-    events->slots[slot] = NULL;
-    events->free_slots[events->free_count++] = slot;
+static inline void agenda_free_leaf(agenda *events, size_t leaf) {
+    agenda_set_leaf(events, leaf, SLOT_IS_EMPTY, 0);
+    events->free_leaves[events->free_count++] = (uint32_t)leaf;
 }
 
 /* Schedules an event whose `due` and `order` are set. */
 static inline void agenda_insert(agenda *events, event *item) {
-    uint32_t slot = events->vacated;
-    if (slot != NO_SLOT)
-        events->vacated = NO_SLOT;
+    uint64_t due = (uint64_t)item->due, order = item->order;
+    size_t leaf = events->vacated;
+    if (leaf)
+        events->vacated = 0;
     else if (events->free_count || agenda_grow(events))
-        slot = events->free_slots[--events->free_count];
+        leaf = events->free_leaves[--events->free_count];
     else
         return;
-    item->slot = slot;
+    item->leaf = (uint32_t)leaf;
     item->place = EVENT_IN_TREE;
-    events->slots[slot] = item;
-    agenda_set_slot(events, slot, (uint64_t)item->due, item->order);
+    events->owners[leaf] = item;
+    agenda_set_leaf(events, leaf, due, order | leaf);
 }
 
 static inline void agenda_add(agenda *events, event *item, nanos due) {
     item->due = due;
-    item->order = agenda_take_order(events) | ORDER_ORDINARY;
+    item->order = agenda_take_order(events);
     agenda_insert(events, item);
 }
 
-static inline void agenda_add_at_once(agenda *events, event *item, nanos now) {
-    item->due = now;
-    item->order = agenda_take_order(events) | ORDER_ORDINARY;
+static inline void agenda_add_to_line(agenda *events, event *head, event *item, nanos due) {
+    item->due = due;
+    item->order = agenda_take_order(events);
     item->place = EVENT_IN_LINE;
-    ring_append(&events->at_once, &item->line);
+    ring_append(&head->line, &item->line);
+}
+
+/* For an event that is likely to be due no sooner than the last one added this way. */
+static inline void agenda_add_in_order(agenda *events, event *item, nanos due) {
+    if (due < events->last_in_order)
+        agenda_add(events, item, due);
+    else
+        agenda_add_to_line(events, &events->in_order, item, events->last_in_order = due);
 }
 
 /* `lane` is one of `lanes`, or NULL. Any timer may try any lane. */
 static inline void agenda_add_timer(agenda *events, event *item, nanos due, event *lane) {
     item->due = due;
-    item->order = agenda_take_order(events);
+    item->order = agenda_take_order(events) & ~ORDER_ORDINARY;
     /* An empty lane is its own last item, and may still be in the tree for a cancelled timer. */
     if (!lane || due < RECORD_OF(lane->line.previous, event, line)->due) {
         agenda_insert(events, item);
@@ -118,36 +129,44 @@ static inline void agenda_add_timer(agenda *events, event *item, nanos due, even
     agenda_insert(events, lane);
 }
 
+static inline event *agenda_leave_line(event *item) {
+    ring_remove(&item->line);
+    item->place = EVENT_IDLE;
+    return item;
+}
+
 /* Does nothing to an event that is not scheduled. */
 static inline void agenda_cancel(agenda *events, event *item) {
     if (item->place == EVENT_IN_LINE)
         ring_remove(&item->line);
     else if (item->place == EVENT_IN_TREE)
-        agenda_free_slot(events, item->slot);
+        agenda_free_leaf(events, item->leaf);
     item->place = EVENT_IDLE;
 }
 
 /* The lane's first timer if that is what the lane was due for, or else NULL. */
-event *agenda_take_from_lane(agenda *events, event *lane);
+event *agenda_take_from_lane(agenda *events, event *lane) __attribute__((noinline));
+
+static inline bool agenda_comes_before(const event *item, uint64_t due, uint64_t order) {
+    return (uint64_t)item->due < due + (item->order < order);
+}
 
 /* Takes out the next event, or returns NULL when there is none. */
 static inline event *agenda_next(agenda *events) {
     for (;;) {
-        if (events->vacated != NO_SLOT) {
-            agenda_free_slot(events, events->vacated);
-            events->vacated = NO_SLOT;
+        if (events->vacated) {
+            agenda_free_leaf(events, events->vacated);
+            events->vacated = 0;
         }
-        agenda_key earliest = events->tree[1];
-        if (!ring_is_empty(&events->at_once)) {
-            event *first = RECORD_OF(events->at_once.next, event, line);
-            if ((uint64_t)first->due < earliest.due + (first->order < earliest.order_and_slot)) {
-                agenda_cancel(events, first);
-                return first;
-            }
-        }
-        if (earliest.due > TIME_NEVER) return NULL;
-        events->vacated = (uint32_t)(earliest.order_and_slot % ORDER_STEP);
-        event *item = events->slots[events->vacated];
+        uint64_t due = events->dues[1], order = events->orders[1];
+        event *at_once = RECORD_OF(events->at_once.line.next, event, line);
+        event *in_order = RECORD_OF(events->in_order.line.next, event, line);
+        if (at_once != &events->at_once && agenda_comes_before(at_once, due, order) &&
+            agenda_comes_before(at_once, (uint64_t)in_order->due, in_order->order))
+            return agenda_leave_line(at_once);
+        if (agenda_comes_before(in_order, due, order)) return agenda_leave_line(in_order);
+        if (due >= SLOT_IS_EMPTY) return NULL;
+        event *item = events->owners[events->vacated = (size_t)(order % ORDER_STEP)];
         item->place = EVENT_IDLE;
         if (item->kind || (item = agenda_take_from_lane(events, item))) return item;
     }

@@ -1,7 +1,6 @@
 #include "core/distribution.h"
 
 #include "core/random.h"
-#include "core/real.h"
 
 #define NORMAL_P99 2.3263478740408408
 
@@ -57,7 +56,7 @@ nanos distribution_sample(const distribution *shape, uint64_t bits, uint32_t *co
     double first = (double)shape->first;
     switch (shape->kind) {
     case DISTRIBUTION_CONSTANT: break;
-    case DISTRIBUTION_EXPONENTIAL: return nanos_round(first * real_exponential(bits));
+    case DISTRIBUTION_EXPONENTIAL: return distribution_exponential(first, bits);
     case DISTRIBUTION_UNIFORM:
         return shape->first +
                (nanos)random_below(bits, (uint64_t)(shape->second - shape->first) + 1);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "core/nanos.h"
+#include "core/real.h"
 
 typedef enum distribution_kind {
     DISTRIBUTION_CONSTANT,    /* first */
@@ -45,6 +46,10 @@ distribution distribution_lognormal(nanos p50, nanos p99);
 /* One draw, decided by `bits`. Advances the counters of the sequences that it uses; with NULL for
  * `counters`, a sequence gives its first value. */
 nanos distribution_sample(const distribution *shape, uint64_t bits, uint32_t *counters);
+
+static inline nanos distribution_exponential(double mean, uint64_t bits) {
+    return nanos_round(mean * real_exponential(bits));
+}
 
 /* The least and the most that a draw can be; the most is TIME_NEVER where nothing bounds it. */
 nanos distribution_least(const distribution *shape);

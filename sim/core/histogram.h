@@ -1,41 +1,48 @@
 /* Counts durations in log-linear bins, 64 to an octave, so percentiles are within 0.8%.
- * Start with {0}. Octaves take memory only once used. */
+ * Start with {0}. Only the octaves from the least value to the most take memory. */
 #ifndef CORE_HISTOGRAM_H
 #define CORE_HISTOGRAM_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "core/nanos.h"
 
 enum {
     HISTOGRAM_OCTAVE_BITS = 6,
     HISTOGRAM_OCTAVE_BINS = 1 << HISTOGRAM_OCTAVE_BITS,
-    HISTOGRAM_OCTAVES = 64 - HISTOGRAM_OCTAVE_BITS,
-    HISTOGRAM_BINS = HISTOGRAM_OCTAVES * HISTOGRAM_OCTAVE_BINS,
+    HISTOGRAM_BINS = 63 * HISTOGRAM_OCTAVE_BINS,
+    /* A double's exponent and first few bits are a bin's number, once this bias is taken off. */
+    HISTOGRAM_SHIFT = 52 - HISTOGRAM_OCTAVE_BITS,
+    HISTOGRAM_BIAS = 1023 * HISTOGRAM_OCTAVE_BINS,
 };
 
 typedef struct histogram {
     uint64_t count;
     double sum;
-    nanos most;
-    nanos least_complement; /* TIME_NEVER less the least, so that {0} is empty */
-    uint64_t *octaves[HISTOGRAM_OCTAVES];
+    nanos least, most;
+    uint64_t width; /* how many values lie from the least to the most */
+    uint64_t *bins;
+    size_t first_bin, bin_count;
 } histogram;
 
-bool histogram_open_octave(histogram *counts, unsigned octave);
+static inline size_t histogram_bin_of(nanos value) {
+    double above_zero = (double)value + 1;
+    uint64_t bits;
+    memcpy(&bits, &above_zero, sizeof bits);
+    return (size_t)(bits >> HISTOGRAM_SHIFT) - HISTOGRAM_BIAS;
+}
+
+/* Makes `value` lie from the least to the most. False when memory has run out. */
+bool histogram_stretch(histogram *counts, nanos value) __attribute__((cold, noinline));
 
 /* False when memory has run out. */
 static inline bool histogram_add(histogram *counts, nanos value) {
-    unsigned shift = (unsigned)(63 - __builtin_clzll((uint64_t)value | HISTOGRAM_OCTAVE_BINS)) -
-                     HISTOGRAM_OCTAVE_BITS;
-    unsigned bin = (shift << HISTOGRAM_OCTAVE_BITS) + (unsigned)(value >> shift);
-    unsigned octave = bin >> HISTOGRAM_OCTAVE_BITS;
-    if (!counts->octaves[octave] && !histogram_open_octave(counts, octave)) return false;
-    counts->octaves[octave][bin % HISTOGRAM_OCTAVE_BINS]++;
+    if ((uint64_t)(value - counts->least) >= counts->width && !histogram_stretch(counts, value))
+        return false;
+    counts->bins[histogram_bin_of(value) - counts->first_bin]++;
     counts->count++;
     counts->sum += (double)value;
-    counts->most = nanos_max(counts->most, value);
-    counts->least_complement = nanos_max(counts->least_complement, TIME_NEVER - value);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #include "policy/grant.h"
 
 static bool is_untimed(const call *c, const request *r) {
-    return !c->spec->timing.time_last_attempt && r->attempt == c->spec->attempts;
+    return ADVANCED(!c->spec->timing.time_last_attempt) && r->attempt == c->spec->attempts;
 }
 
 static void consider(nanos since, nanos limit, retrysim_reason which, nanos *due, uint8_t *reason) {
@@ -22,10 +22,12 @@ void attempt_set_expiry(engine *e, request *r, nanos silence_since, bool awaits_
     if (RARELY(r->flags & IS_CONNECTING))
         consider(r->started_at, timing->connect_timeout, RETRYSIM_REASON_CONNECT, &due,
                  &r->expiry_reason);
-    if (timing->first_byte_timeout != TIME_NEVER && awaits_first_byte && !is_untimed(c, r))
+    if (ADVANCED(timing->first_byte_timeout != TIME_NEVER) && awaits_first_byte &&
+        !is_untimed(c, r))
         consider(silence_since, timing->first_byte_timeout, RETRYSIM_REASON_FIRST_BYTE, &due,
                  &r->expiry_reason);
-    consider(silence_since, timing->idle_timeout, RETRYSIM_REASON_IDLE, &due, &r->expiry_reason);
+    consider(silence_since, ADVANCED_LIMIT(timing->idle_timeout), RETRYSIM_REASON_IDLE, &due,
+             &r->expiry_reason);
 
     if (RARELY(r->expiry.place != EVENT_IDLE)) {
         if (r->expiry.due == due) return;
@@ -47,10 +49,10 @@ static void witness_attempt(engine *e, call *c, request *r, nanos true_left) {
     scene where = {r, c, c->step};
     no_attempt_at_zero_budget_sees_attempt(&e->watch, where, true_left);
     timeout_fits_budget_sees_attempt(&e->watch, where, true_left, r->grant);
-    if (RARELY(e->watches_orphans) && c->stage == CALL_TRIES)
+    if (ADVANCED(e->watches_orphans) && c->stage == CALL_TRIES)
         no_orphan_work_sees_start(&e->watch, where, RETRYSIM_REASON_ATTEMPT, r->context,
                                   request_is_orphan(c->owner));
-    if (RARELY(watch_is_on(&e->watch, RETRYSIM_MAX_REQUESTS))) {
+    if (ADVANCED(watch_is_on(&e->watch, RETRYSIM_MAX_REQUESTS))) {
         note *sent = note_make(e, r->operation, NOTE_REQUESTS, r->endpoint->service->index, 0);
         max_requests_sees_request(&e->watch, where, (uint64_t)++sent->value);
     }
@@ -60,7 +62,7 @@ static request *create_request(engine *e, call *c) {
     request *owner = c->owner;
     uint64_t luck = random_nth(c->luck, c->attempts++);
     replica *at = host_pick_replica(c->site->target, luck);
-    if (RARELY(c->spec->eject)) at = guards_avoid_ejected(e, c, at);
+    if (ADVANCED(c->spec->eject)) at = guards_avoid_ejected(e, c, at);
     request *r = request_create(e, owner->operation, owner, c->spec->target, at, luck);
     request_hold(r); /* for as long as the attempt is open */
     r->call = c;
@@ -68,16 +70,17 @@ static request *create_request(engine *e, call *c) {
     c->open = r;
     r->attempt = c->attempts;
     r->call_id = c->id;
-    r->key =
-        c->spec->key == KEY_PER_ATTEMPT ? FIRST_FRESH_KEY + owner->operation->fresh_keys++ : c->key;
+    r->key = ADVANCED(c->spec->key == KEY_PER_ATTEMPT)
+                 ? FIRST_FRESH_KEY + owner->operation->fresh_keys++
+                 : c->key;
     r->context = owner->context | c->step->derived.context;
     r->body.place = c->place + 1;
-    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+    if (call_is_lookup(c)) {
         r->flags |= IS_LOOKUP;
         r->absent_rule = (uint8_t)c->spec->if_absent;
         return r;
     }
-    if (c->guards) r->breaker_era = c->guards->breaker.era;
+    if (call_has_guards(c)) r->breaker_era = c->guards->breaker.era;
     if (c->spec->derived.is_write) owner->flags |= HAS_WRITTEN;
     c->site->figures->attempts++;
     e->attempts++;
@@ -88,10 +91,11 @@ static request *create_request(engine *e, call *c) {
 void attempt_start(engine *e, call *c, nanos remaining) {
     const call_spec *spec = c->spec;
     request *r = create_request(e, c);
-    nanos true_left = nanos_until(c->true_deadline, e->world.now);
-    r->grant = grant_for_attempt(
-        &spec->timing, RARELY(is_untimed(c, r)) ? TIME_NEVER : spec->timing.timeout, remaining);
-    r->body.deadline = spec->propagate ? time_carried(c, r->grant, remaining) : TIME_NEVER;
+    nanos true_left = ADVANCED_LIMIT(nanos_until(c->true_deadline, e->world.now));
+    nanos timeout = is_untimed(c, r) ? TIME_NEVER : spec->timing.timeout;
+    r->grant = IS_FULL_BUILD ? grant_for_attempt(&spec->timing, timeout, remaining) : timeout;
+    r->body.deadline =
+        ADVANCED(spec->propagate) ? time_carried(c, r->grant, remaining) : TIME_NEVER;
     r->body.true_deadline = true_left;
     TRACE_ATTEMPT(e, c, r, RETRYSIM_ATTEMPT_STARTED, .limit = r->grant, .remaining = remaining,
                   .true_remaining = true_left, .number = r->replica->index + 1);
@@ -100,7 +104,8 @@ void attempt_start(engine *e, call *c, nanos remaining) {
 
     attempt_set_expiry(e, r, e->world.now, true);
     network_send(e, r);
-    if (spec->overlap && (c->attempts < spec->attempts || spec->overlap == OVERLAP_REDELIVER))
+    if (ADVANCED(spec->overlap) &&
+        (c->attempts < spec->attempts || spec->overlap == OVERLAP_REDELIVER))
         schedule(e, &c->wake, OVERLAP_IS_DUE, spec->overlap_after);
 }
 
@@ -113,7 +118,7 @@ static void end_attempt(engine *e, call *c, request *r, answer reply, retrysim_r
     unschedule(e, &r->expiry);
     TRACE_ATTEMPT(e, c, r, RETRYSIM_ATTEMPT_ENDED, .reply = reply, .reason = timer,
                   .duration = e->world.now - r->started_at);
-    if (c->stage == CALL_TRIES && c->guards) guards_see_result(e, c, r, reply);
+    if (call_has_guards(c)) guards_see_result(e, c, r, reply);
 }
 
 static void give_up(engine *e, call *c, request *r, retrysim_result result, retrysim_reason timer,
@@ -154,7 +159,7 @@ void attempt_hears_reply(engine *e, request *r) {
     r->holds--;
     ending settled = still_pending();
     if (r->reply.result == RETRYSIM_RESULT_OK)
-        settled = RARELY(r->flags & IS_LOOKUP)
+        settled = ADVANCED(r->flags & IS_LOOKUP)
                       ? lookup_settles(r)
                       : (ending){RETRYSIM_SUCCESS, .fallbacks = r->body.fallbacks};
     call_hears(e, c, r->reply, r->attempt == c->attempts, settled);

@@ -3,12 +3,9 @@
 #include "policy/grant.h"
 
 nanos call_remaining(const engine *e, const call *c) {
-    if (c->deadline == TIME_NEVER || !c->spec->timing.recalculate) return c->deadline;
+    if (!ADVANCED(c->deadline != TIME_NEVER)) return TIME_NEVER;
+    if (!c->spec->timing.recalculate) return c->deadline;
     return nanos_until(c->deadline, clock_of(e, c->owner));
-}
-
-static bool has_guards(const call *c) {
-    return c->stage == CALL_TRIES && c->guards;
 }
 
 /* Schedules the next attempt after `reply`, or gives the reason not to. *at_once tells the caller
@@ -37,7 +34,7 @@ static retrysim_reason try_attempt(engine *e, call *c) {
         bool is_checked = !(c->site->code && c->attempts && c->stage == CALL_TRIES);
         if (RARELY(!grant_allows_attempt(&c->spec->timing, remaining)) && is_checked)
             return RETRYSIM_REASON_NO_TIME_LEFT;
-        if (!has_guards(c) || guards_admit(e, c)) {
+        if (!call_has_guards(c) || guards_admit(e, c)) {
             attempt_start(e, c, remaining);
             break;
         }
@@ -55,17 +52,17 @@ void call_stop_trying(engine *e, call *c, retrysim_outcome outcome, bool is_dyin
     unschedule(e, &c->wake);
     if (c->open) attempts_abandon(e, c, is_dying);
     nanos used = e->world.now - c->started_at;
-    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+    if (call_is_lookup(c)) {
         TRACE_CALL(e, c, RETRYSIM_RECONCILE_ENDED, .outcome = outcome, .reason = c->stop_reason,
                    .duration = used);
         return;
     }
-    if (c->guards) guards_see_call_end(c);
+    if (call_has_guards(c)) guards_see_call_end(c);
     TRACE_CALL(e, c, RETRYSIM_CALL_ENDED, .outcome = outcome, .reason = c->stop_reason,
                .duration = used);
     if (!is_dying)
         within_budget_sees_end(&e->watch, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL,
-                               c->budget, used);
+                               ADVANCED_LIMIT(c->budget), used);
 }
 
 static retrysim_outcome failure_of(const call *c) {
@@ -77,8 +74,8 @@ static retrysim_outcome failure_of(const call *c) {
 static ending finish(engine *e, call *c, ending end, retrysim_reason why) {
     c->stop_reason = (uint8_t)why;
     call_stop_trying(e, c, outcome_of(end), false);
-    return RARELY(c->stage == CALL_LOOKS_UP) ? aftermath_of_lookups(e, c, end.outcome)
-                                             : aftermath_of_attempts(e, c, end);
+    return call_is_lookup(c) ? aftermath_of_lookups(e, c, end.outcome)
+                             : aftermath_of_attempts(e, c, end);
 }
 
 /* The call ends once no attempt is open or due. */
@@ -90,14 +87,15 @@ static ending finish_if_idle(engine *e, call *c, retrysim_reason stop) {
 
 /* `available` is what the handler lets it have, and `true_deadline` that of the budgets above. */
 ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nanos true_deadline) {
-    nanos remaining = nanos_min(budget, available);
+    budget = ADVANCED_LIMIT(budget);
+    nanos remaining = ADVANCED_LIMIT(nanos_min(budget, available));
     c->started_at = e->world.now;
     c->budget = budget;
     /* Code that works out what remains only once keeps that figure in place of a deadline. */
     c->deadline = remaining == TIME_NEVER || !c->spec->timing.recalculate
                       ? remaining
                       : nanos_after(clock_of(e, c->owner), remaining);
-    c->true_deadline = nanos_min(true_deadline, nanos_after(e->world.now, budget));
+    c->true_deadline = ADVANCED_LIMIT(nanos_min(true_deadline, nanos_after(e->world.now, budget)));
     c->id = ++c->owner->operation->call_ids;
     c->open = NULL;
     c->attempts = c->backoff_from = 0;
@@ -105,7 +103,7 @@ ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nano
     c->last.result = RETRYSIM_RESULT_OK;
     c->stop_reason = RETRYSIM_REASON_NONE;
     c->is_in_doubt = false;
-    if (RARELY(c->stage == CALL_LOOKS_UP)) {
+    if (call_is_lookup(c)) {
         TRACE_CALL(e, c, RETRYSIM_RECONCILE_STARTED, .limit = budget);
         recovery_is_bounded_sees_start(&e->watch, (scene){c->owner, c, c->step},
                                        RETRYSIM_REASON_RECONCILE, budget);
@@ -138,10 +136,10 @@ ending call_start(engine *e, frame *f) {
     c->stage = CALL_TRIES;
     c->place = frame_step_place(f);
     c->luck = frame_step_luck(f);
-    c->key = spec->key ? key_for(spec, c->owner) : NO_KEY;
+    c->key = ADVANCED(spec->key) ? key_for(spec, c->owner) : NO_KEY;
     c->site->figures->calls++;
     c->guards = NULL;
-    if (c->site->guards) guards_see_call_start(e, c);
+    if (ADVANCED(c->site->guards)) guards_see_call_start(e, c);
     nanos available =
         grant_after_reserve(&spec->timing, nanos_until(f->deadline, clock_of(e, c->owner)));
     return call_begin_trying(e, c, grant_call_budget(&spec->timing, available), available,

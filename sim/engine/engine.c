@@ -1,4 +1,4 @@
-/* The loop: take the next event and hand it to its owner, until none is left or a limit is met. */
+/* Runs the loop until no event is left or a limit is met, and completes the figures. */
 #include "engine/state.h"
 
 enum {
@@ -31,55 +31,19 @@ void engine_note_long_operation(engine *e, const operation *op, const step *wher
                     where);
 }
 
-static void handle_signal(engine *e, event *item) {
-    request *r = RECORD_OF(item, signal_event, due)->about;
-    switch (item->kind) {
-    case HANDLER_IS_KILLED: handler_die(e, r, RETRYSIM_REASON_KILLED); break;
-    case DEADLINE_PASSES: handler_abort(e, r, RETRYSIM_REASON_DEADLINE); break;
-    case CANCEL_ARRIVES: handler_hears_cancel(e, r); break;
-    default: crash_strikes(e, r);
-    }
-}
-
-static void handle(engine *e, event *item) {
-    request *r = RECORD_OF(item, request, body.wake);
-    switch ((event_kind)item->kind) {
-    case WORK_ENDS: frame_resume(e, RECORD_OF(item, frame, wake), ended(RETRYSIM_SUCCESS)); break;
-    case STALL_ENDS: handler_stall_ends(e, r); break;
-    case CONNECTS: network_connects(e, r); break;
-    case REQUEST_ARRIVES: handler_receives(e, r); break;
-    case REFUSAL_TURNS_BACK: network_refuse(e, r); break;
-    case TURN_COMES: handler_takes_turn(e, r); break;
-    case FIRST_BYTE_ARRIVES: network_first_byte_arrives(e, r); break;
-    case REPLY_ARRIVES: network_reply_arrives(e, r); break;
-    case ATTEMPT_EXPIRES: attempt_expires(e, RECORD_OF(item, request, expiry)); break;
-    case WAIT_ENDS:
-    case OVERLAP_IS_DUE:
-    case WAIT_IS_CUT_OFF: call_wakes(e, RECORD_OF(item, call, wake)); break;
-    case HANDLER_IS_KILLED:
-    case DEADLINE_PASSES:
-    case CANCEL_ARRIVES:
-    case CRASH_STRIKES: handle_signal(e, item); break;
-    case OPERATION_ARRIVES: source_makes_operation(e, RECORD_OF(item, source, next)); break;
-    case FAULT_IS_DUE: fault_is_due(e, RECORD_OF(item, fault_state, due)); break;
-    }
-}
-
 static series_point totals(const engine *e) {
-    const operation_figures *figures = &e->results->operations;
-    return (series_point){
-        figures->total,
-        figures->latency.count + figures->success_latency.count,
-        figures->success_latency.count,
-        e->attempts,
-        e->retries,
-        e->queued,
-        figures->latency.sum + figures->success_latency.sum,
-    };
+    series_point sum = {e->results->operations.total, .requests = e->attempts,
+                        .retries = e->retries, .longest_queue = e->queued};
+    for (const answer_times *times = &e->answers; times; times = times->next) {
+        sum.succeeded += times->successes.count;
+        sum.answered += times->successes.count + times->others.count;
+        sum.latency_sum_ns += times->successes.sum + times->others.sum;
+    }
+    return sum;
 }
 
 /* False if time has run out. */
-static COLD bool tick(engine *e, nanos due) {
+bool engine_tick(engine *e, nanos due) {
     if (due >= TIME_LIMIT) {
         engine_stop(e, STOP_TIME_LIMIT, e->last_retried);
         return false;
@@ -114,21 +78,8 @@ static void look_up_from_work(engine *e) {
     if (e->looks_without_progress > MOST_LOOKS_WITHOUT_PROGRESS)
         engine_stop(e, STOP_NO_END, e->last_retried);
     /* Orders have room for 2^38 events; a run of hours could use them up. */
-    if (e->world.agenda.next_order > ORDER_ORDINARY - ORDER_ORDINARY / 16)
+    if (e->world.agenda.next_order > UINT64_MAX - ORDER_ORDINARY / 16)
         engine_stop(e, STOP_TIME_LIMIT, NULL);
-}
-
-/* False once there is no event left. */
-static bool run_some(engine *e) {
-    e->patience = EVENTS_BETWEEN_LOOKS;
-    do {
-        event *item = agenda_next(&e->world.agenda);
-        if (RARELY(!item)) return false;
-        if (RARELY(item->due >= e->next_tick) && !tick(e, item->due)) return true;
-        e->world.now = item->due;
-        handle(e, item);
-    } while (--e->patience);
-    return true;
 }
 
 pause_reason engine_advance(engine *e) {
@@ -136,7 +87,8 @@ pause_reason engine_advance(engine *e) {
         if (e->store.has_run_out) engine_stop(e, STOP_NO_MEMORY, NULL);
         if (engine_has_stopped(e)) return PAUSE_STOPPED;
         if (!ring_is_empty(&e->world.undecided)) return PAUSE_FOR_CHOICE;
-        if (run_some(e)) {
+        e->patience = EVENTS_BETWEEN_LOOKS;
+        if (e->needs_full_build ? loop_run(e) : basic_loop_run(e)) {
             if (!e->is_searching && !engine_has_stopped(e)) look_up_from_work(e);
         } else if (!e->store.has_run_out && !hold_release_one(e)) {
             witness_unfinished(e);
@@ -152,6 +104,19 @@ static bool complete_figures(operation_figures *figures) {
     return histogram_merge(&figures->latency, &figures->success_latency);
 }
 
+static bool gather_answer_times(engine *e) {
+    operation_figures *figures = &e->results->operations;
+    bool is_whole = true;
+    for (const answer_times *times = &e->answers; times; times = times->next) {
+        is_whole &= histogram_merge(&figures->success_latency, &times->successes) &&
+                    histogram_merge(&figures->latency, &times->others);
+        if (times->service)
+            is_whole &= histogram_merge(&times->service->latency, &times->successes) &&
+                        histogram_merge(&times->service->latency, &times->others);
+    }
+    return is_whole;
+}
+
 static void complete_results(engine *e) {
     run_results *results = e->results;
     if (results->stop >= STOP_OPERATION_LENGTH) witness_overdue(e);
@@ -165,7 +130,7 @@ static void complete_results(engine *e) {
     results->ended_at = e->world.now;
     results->exercised = (e->watch.exercised | results->violated) & e->watch.settings.on;
     bool is_whole = !e->series.points || series_finish(&e->series, totals(e), results);
-    is_whole &= complete_figures(&results->operations);
+    is_whole &= gather_answer_times(e) && complete_figures(&results->operations);
     for (uint32_t i = 0; i < results->window_count; i++)
         is_whole &= complete_figures(&results->windows[i].operations);
     if (!is_whole) results->stop = STOP_NO_MEMORY;

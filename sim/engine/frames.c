@@ -18,7 +18,7 @@ inner_frame *frame_create(engine *e, frame *parent, frame_role role, const step 
     return inner;
 }
 
-static COLD nanos slowed(engine *e, request *r, nanos length) {
+static __attribute__((noinline)) nanos slowed(engine *e, request *r, nanos length) {
     double factor = r->extras ? faults_slowdown(e, r) : 1;
     const contention_spec *contention = r->endpoint->service->contention;
     if (contention && r->replica->busy > contention->above)
@@ -29,13 +29,14 @@ static COLD nanos slowed(engine *e, request *r, nanos length) {
 
 static void count_work(request *r, nanos length) {
     r->worked = nanos_sum(r->worked, length);
-    r->replica->host->figures->work_ns += (double)length;
+    r->replica->figures->work_ns += (double)length;
 }
 
 static ending start_work(engine *e, frame *f) {
     request *r = f->request;
     nanos length = sample(e, &f->step->work, frame_step_luck(f), DRAW_WORK);
-    if (RARELY(r->extras || r->endpoint->service->contention)) length = slowed(e, r, length);
+    if (RARELY(r->extras) || ADVANCED(r->endpoint->service->contention))
+        length = slowed(e, r, length);
     TRACE_STEP(e, f, RETRYSIM_WORK_STARTED, .duration = length);
     count_work(r, length);
     f->waits_for = WAITS_FOR_WORK;
@@ -69,7 +70,7 @@ static bool is_skipped(engine *e, frame *f) {
 static ending start_step(engine *e, frame *f) {
     const step *item = f->step;
     if (RARELY(!item->derived.is_plain) && is_skipped(e, f)) return ended(RETRYSIM_SUCCESS);
-    if (RARELY(e->watches_orphans))
+    if (ADVANCED(e->watches_orphans))
         no_orphan_work_sees_start(&e->watch, (scene){f->request, .step = item},
                                   RETRYSIM_REASON_STEP, f->request->context | item->derived.context,
                                   request_is_orphan(f->request));
@@ -128,7 +129,7 @@ ending frame_run(engine *e, frame *f) {
 }
 
 /* Tells whatever waits for the frame that it has ended. */
-static void finish(engine *e, frame *f, ending end) {
+static void finish_frame(engine *e, frame *f, ending end) {
     if (f->role == FRAME_BODY) {
         handler_steps_end(e, f->request, end);
         return;
@@ -146,12 +147,12 @@ static void finish(engine *e, frame *f, ending end) {
 
 void frame_continue(engine *e, frame *f) {
     ending end = frame_run(e, f);
-    if (end.outcome != PENDING) finish(e, f, end);
+    if (end.outcome != PENDING) finish_frame(e, f, end);
 }
 
 void frame_resume(engine *e, frame *f, ending step_end) {
     if (move_on(e, f, &step_end)) step_end = frame_run(e, f);
-    if (step_end.outcome != PENDING) finish(e, f, step_end);
+    if (step_end.outcome != PENDING) finish_frame(e, f, step_end);
 }
 
 void frame_abandon(engine *e, frame *f, bool is_dying) {

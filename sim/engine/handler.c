@@ -2,12 +2,12 @@
 #include "engine/trace.h"
 
 static bool is_lookup(const request *r) {
-    return r->flags & IS_LOOKUP;
+    return ADVANCED(r->flags & IS_LOOKUP);
 }
 
 static void count_arrival(engine *e, const request *r) {
-    r->replica->host->figures->requests++;
-    if (!RARELY(e->has_windows)) return;
+    r->replica->figures->requests++;
+    if (!e->has_periods) return;
     for (uint32_t i = 0; i < e->model->window_count; i++) {
         const window *span = &e->model->windows[i];
         e->results->windows[i].requests[r->endpoint->service->index] +=
@@ -17,6 +17,7 @@ static void count_arrival(engine *e, const request *r) {
 
 /* Turns the time left that the request carried into deadlines, under the handler's own budget. */
 static void start_deadlines(engine *e, request *r) {
+    if (!IS_FULL_BUILD) return;
     nanos budget = is_lookup(r) ? TIME_NEVER : r->endpoint->budget;
     nanos known = nanos_min(r->body.deadline, budget),
           truly = nanos_min(r->body.true_deadline, budget);
@@ -31,7 +32,7 @@ static void start_deadlines(engine *e, request *r) {
 static void set_stop_timer(engine *e, request *r) {
     nanos kill = r->endpoint->kill_after,
           abort = r->endpoint->abort_on_deadline ? r->allowance : TIME_NEVER;
-    if (kill == TIME_NEVER && abort == TIME_NEVER) return;
+    if (!ADVANCED(kill != TIME_NEVER || abort != TIME_NEVER)) return;
     r->stop = signal_create(e, r);
     set_timer(e, &r->stop->due, kill <= abort ? HANDLER_IS_KILLED : DEADLINE_PASSES,
               nanos_min(kill, abort), NULL);
@@ -40,7 +41,7 @@ static void set_stop_timer(engine *e, request *r) {
 static void turn_away(engine *e, request *r, answer reply, retrysim_reason why) {
     r->reply = reply;
     if (r->extras && crash_strikes_here(e, r, STEP_NOT_GIVEN)) return;
-    r->replica->host->figures->rejected += reply.result == RETRYSIM_RESULT_REJECTED;
+    r->replica->figures->rejected += reply.result == RETRYSIM_RESULT_REJECTED;
     if (why)
         TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = RETRYSIM_FAILED, .reason = why,
               .limit = TIME_NEVER);
@@ -55,7 +56,7 @@ static void answer_lookup(engine *e, request *r) {
 }
 
 void handler_receives(engine *e, request *r) {
-    if (RARELY(e->world.now < r->replica->down_until)) {
+    if (ADVANCED(e->world.now < r->replica->down_until)) {
         network_refuse(e, r);
         return;
     }
@@ -71,8 +72,8 @@ void handler_receives(engine *e, request *r) {
         if (!r->extras || !faults_stall(e, r, 0)) answer_lookup(e, r);
         return;
     }
-    within_budget_sees_start(&e->watch, r->endpoint->budget);
-    if (RARELY(r->allowance == 0) && r->endpoint->abort_on_deadline) {
+    within_budget_sees_start(&e->watch, ADVANCED_LIMIT(r->endpoint->budget));
+    if (ADVANCED(r->allowance == 0) && r->endpoint->abort_on_deadline) {
         handler_abort(e, r, RETRYSIM_REASON_DEADLINE);
         return;
     }
@@ -87,7 +88,7 @@ void handler_receives(engine *e, request *r) {
 
 static void begin_steps(engine *e, request *r) {
     r->stage = HANDLER_RUNS;
-    r->replica->host->figures->executions++;
+    r->replica->figures->executions++;
     TRACE(e, r, RETRYSIM_HANDLER_STARTED, .limit = r->endpoint->budget,
           .remaining = nanos_until(r->body.deadline, clock_of(e, r)));
     r->body.step = r->endpoint->steps.items;
@@ -97,7 +98,7 @@ static void begin_steps(engine *e, request *r) {
 }
 
 void handler_takes_turn(engine *e, request *r) {
-    if (r->key && !keys_let_handler_run(e, r)) return;
+    if (ADVANCED(r->key) && !keys_let_handler_run(e, r)) return;
     if (RARELY(r->extras) && faults_stall(e, r, 0))
         r->stage = HANDLER_STALLS;
     else
@@ -121,31 +122,34 @@ static retrysim_outcome outcome_replied(const request *r) {
 
 /* Gives back what a handler at `stage` held, and lets others have their turn. */
 static void make_way(engine *e, request *r, request_stage stage) {
-    if (r->running_under) keys_wake_waiters(e, r);
+    if (ADVANCED(r->running_under)) keys_wake_waiters(e, r);
     if (stage >= REQUEST_AT_WORKER) workers_free_one(e, r->replica);
     request_release(e, r);
 }
 
 /* Ends the handler with r->reply. */
 static void end_with_reply(engine *e, request *r, retrysim_outcome outcome, retrysim_reason why) {
-    if (RARELY(r->extras) && crash_strikes_here(e, r, STEP_NOT_GIVEN)) return;
+    if (ADVANCED(r->extras) && crash_strikes_here(e, r, STEP_NOT_GIVEN)) return;
     request_stage stage = r->stage;
     nanos used = e->world.now - r->arrived_at;
     r->stage = REQUEST_IS_OVER;
-    if (r->stop) signal_discard(e, &r->stop);
+    if (ADVANCED(r->stop)) signal_discard(e, &r->stop);
     TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = outcome, .reason = why, .duration = used,
           .limit = r->endpoint->budget);
     within_budget_sees_end(&e->watch, (scene){.request = r}, RETRYSIM_REASON_HANDLER,
-                           r->endpoint->budget, used);
-    if (RARELY(!histogram_add(&r->replica->host->figures->latency, used)))
+                           ADVANCED_LIMIT(r->endpoint->budget), used);
+    if (!r->parent && !r->extras && !ADVANCED(e->has_partitions))
+        r->flags |= TIMES_OPERATION;
+    else if (RARELY(!histogram_add(&r->replica->figures->latency, used)))
         engine_stop(e, STOP_NO_MEMORY, NULL);
     if (RARELY(r->operation->give_ups) && !(r->context & IN_CLEANUP) && request_is_orphan(r))
         r->flags |= WAS_UNWANTED;
-    if (r->key && stage >= HANDLER_STALLS) keys_see_reply(e, r);
+    if (ADVANCED(r->key) && stage >= HANDLER_STALLS) keys_see_reply(e, r);
 
     network_reply(e, r);
     const cleanup_spec *cleanup = r->endpoint->cleanup;
-    if (cleanup && stage == HANDLER_RUNS && cleanup->when & BIT(outcome)) cleanup_start(e, r);
+    if (ADVANCED(cleanup) && stage == HANDLER_RUNS && cleanup->when & BIT(outcome))
+        cleanup_start(e, r);
     make_way(e, r, stage);
 }
 

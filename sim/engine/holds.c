@@ -53,7 +53,7 @@ bool hold_handler(engine *e, request *r) {
     event *wake = &r->body.wake;
     wake->kind = STALL_ENDS;
     wake->due = now;
-    wake->order = agenda_take_order(&e->world.agenda) | ORDER_ORDINARY;
+    wake->order = agenda_take_order(&e->world.agenda);
     if (until == TIME_NEVER)
         hold(e, r);
     else

@@ -17,7 +17,8 @@ static void wait_for_key(engine *e, request *r, key_record *record) {
     ring_append(&record->waiters, &r->body.wake.line);
     /* A lease ends later than now, so this event goes in the tree and leaves `line` alone. */
     if (r->endpoint->service->dedupe->lease != TIME_NEVER)
-        schedule(e, &r->body.wake, TURN_COMES, record->lease_until - e->world.now);
+        schedule(e, &r->body.wake, TURN_COMES,
+                 nanos_min(record->lease_until - e->world.now, TIME_LIMIT));
 }
 
 void keys_stop_waiting(engine *e, request *r) {
@@ -39,7 +40,7 @@ bool keys_let_handler_run(engine *e, request *r) {
     if (!dedupe) return true;
     key_record *record = key_record_for(e, r, true);
     if (e->world.now < record->stored_until) {
-        r->replica->host->figures->deduplicated++;
+        r->replica->figures->deduplicated++;
         r->body.fallbacks = record->stored_fallbacks;
         reply_without_running(e, r, record->stored, RETRYSIM_REASON_REPLAYED);
         return false;

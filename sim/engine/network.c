@@ -9,6 +9,16 @@ static nanos latency(engine *e, const request *r, int64_t purpose) {
     return r->parent ? sample(e, &r->endpoint->service->latency, r->body.luck, purpose) : 0;
 }
 
+/* For a message that nothing delays. */
+static void send_plainly(engine *e, request *r, event_kind arrival, nanos travel_time) {
+    if (!travel_time || r->endpoint->service->latency.kind != DISTRIBUTION_CONSTANT) {
+        schedule(e, &r->body.wake, arrival, travel_time);
+        return;
+    }
+    r->body.wake.kind = (uint8_t)arrival;
+    agenda_add_in_order(&e->world.agenda, &r->body.wake, e->world.now + travel_time);
+}
+
 /* The request's arrival has had its time and its turn since it was sent. */
 static void travel(engine *e, request *r, event_kind arrival, nanos delay) {
     event *wake = &r->body.wake;
@@ -57,31 +67,31 @@ void network_launch(engine *e, request *r) {
     }
 }
 
-static void plan_arrival(engine *e, request *r) {
+static void plan_travel(engine *e, request *r) {
     r->body.wake.due = e->world.now + latency(e, r, DRAW_WAY_THERE);
-    r->body.wake.order = agenda_take_order(&e->world.agenda) | ORDER_ORDINARY;
+    r->body.wake.order = agenda_take_order(&e->world.agenda);
 }
 
 void network_connects(engine *e, request *r) {
     r->flags &= (uint16_t)~IS_CONNECTING;
     if (r->call) attempt_set_expiry(e, r, e->world.now, true);
-    plan_arrival(e, r);
+    plan_travel(e, r);
     network_launch(e, r);
 }
 
 /* The one place where a request's faults are decided: by the script and its dice, or by a search.
  * They only bear on later events, so a search may answer once the present one is over. */
 void network_send(engine *e, request *r) {
-    if (RARELY(e->is_searching) && r->parent && !r->endpoint->service->local) {
-        plan_arrival(e, r);
+    if (ADVANCED(e->is_searching) && r->parent && !r->endpoint->service->local) {
+        plan_travel(e, r);
         ring_append(&e->world.undecided, &r->body.wake.line);
         e->patience = 1;
         return;
     }
     if (r->replica->host->faults) faults_choose(e, r);
-    if (!RARELY(r->extras || e->has_partitions)) {
+    if (!RARELY(r->extras || ADVANCED(e->has_partitions))) {
         if (r->parent)
-            schedule(e, &r->body.wake, REQUEST_ARRIVES, latency(e, r, DRAW_WAY_THERE));
+            send_plainly(e, r, REQUEST_ARRIVES, latency(e, r, DRAW_WAY_THERE));
         else
             handler_receives(e, r);
     } else if (r->extras && r->extras->connect_delay) {
@@ -89,7 +99,7 @@ void network_send(engine *e, request *r) {
         if (r->call) attempt_set_expiry(e, r, TIME_NEVER, false);
         schedule(e, &r->body.wake, CONNECTS, r->extras->connect_delay);
     } else {
-        plan_arrival(e, r);
+        plan_travel(e, r);
         network_launch(e, r);
     }
 }
@@ -150,7 +160,8 @@ static void replace_reply(request *r) {
     r->flags |= REPLY_IS_REPLACED;
 }
 
-static COLD void reply_through_faults(engine *e, request *r, nanos travel_time) {
+static __attribute__((noinline)) void reply_through_faults(engine *e, request *r,
+                                                           nanos travel_time) {
     replace_reply(r);
     bool is_cut = e->has_partitions && faults_cut_link(e, r);
     if (is_cut || struck(r, FAULT_DROP_RESPONSE)) {
@@ -173,7 +184,7 @@ static COLD void reply_through_faults(engine *e, request *r, nanos travel_time) 
 void network_reply(engine *e, request *r) {
     if (RARELY(r->flags & IS_COPY)) return;
     nanos travel_time = latency(e, r, DRAW_WAY_BACK);
-    if (RARELY(r->extras || e->has_partitions)) {
+    if (RARELY(r->extras || ADVANCED(e->has_partitions))) {
         reply_through_faults(e, r, travel_time);
         return;
     }
@@ -183,7 +194,7 @@ void network_reply(engine *e, request *r) {
         return;
     }
     request_hold(r);
-    schedule(e, &r->body.wake, REPLY_ARRIVES, travel_time);
+    send_plainly(e, r, REPLY_ARRIVES, travel_time);
 }
 
 void network_first_byte_arrives(engine *e, request *r) {

@@ -5,20 +5,22 @@ static bool started_in(const operation *op, const window *span) {
     return op->started_at >= span->start && op->started_at < span->end;
 }
 
-static void count_outcome(engine *e, operation_figures *figures, const operation *op,
-                          bool is_true_success) {
-    figures->outcomes[op->outcome]++;
-    if (op->outcome == RETRYSIM_UNANSWERED) return;
-    /* Until the run ends and the two are merged, `latency` holds only the rest. */
-    histogram *counts = is_true_success ? &figures->success_latency : &figures->latency;
-    if (RARELY(!histogram_add(counts, e->world.now - op->started_at)))
-        engine_stop(e, STOP_NO_MEMORY, NULL);
-}
-
-static void count_in_windows(engine *e, const operation *op, bool is_true_success) {
-    for (uint32_t i = 0; i < e->model->window_count; i++)
-        if (started_in(op, &e->model->windows[i]))
-            count_outcome(e, &e->results->windows[i].operations, op, is_true_success);
+/* Until the run ends and the two are merged, a window's `latency` holds no true successes. */
+static void count_end(engine *e, const operation *op, bool is_true_success) {
+    bool is_answered = op->outcome != RETRYSIM_UNANSWERED, has_memory = true;
+    for (uint32_t i = 0; i < e->model->window_count; i++) {
+        operation_figures *figures = &e->results->windows[i].operations;
+        if (!started_in(op, &e->model->windows[i])) continue;
+        figures->outcomes[op->outcome]++;
+        if (is_answered)
+            has_memory &=
+                histogram_add(is_true_success ? &figures->success_latency : &figures->latency,
+                              e->world.now - op->started_at);
+    }
+    if (e->recovery && is_answered)
+        has_memory &=
+            recovery_sees_answer(e->recovery, op->started_at, e->world.now, is_true_success);
+    if (!has_memory) engine_stop(e, STOP_NO_MEMORY, NULL);
 }
 
 static void count_start(engine *e, const operation *op) {
@@ -38,17 +40,17 @@ void operation_start(engine *e, const endpoint *entry, source *from, uint64_t lu
     op->actions = op->give_ups = op->violated = 0;
     op->fresh_keys = op->request_ids = op->call_ids = 0;
     op->outcome = op->confirmed = RETRYSIM_UNANSWERED;
-    if (RARELY(e->has_windows || e->recovery)) count_start(e, op);
+    if (e->has_periods) count_start(e, op);
 
     replica *at = host_pick_replica(&e->hosts[entry->service->index], luck);
     request *own = request_create(e, op, NULL, entry, at, luck);
-    own->key = e->model->double_click_has_key ? KEY_OF_OPERATION : NO_KEY;
+    own->key = ADVANCED(e->model->double_click_has_key) ? KEY_OF_OPERATION : NO_KEY;
     own->context = 0;
     own->attempt = own->call_id = 0;
     own->body.place = 0;
     own->body.deadline = own->body.true_deadline = TIME_NEVER;
     TRACE(e, own, RETRYSIM_OPERATION_STARTED);
-    if (RARELY(e->model->double_click_after != TIME_NEVER))
+    if (ADVANCED(e->model->double_click_after != TIME_NEVER))
         network_copy(e, own, e->model->double_click_after, RETRYSIM_REASON_DOUBLE_CLICK);
     network_send(e, own);
 }
@@ -66,16 +68,16 @@ void operation_hears_reply(engine *e, request *own) {
     bool hides_fallback = own->body.fallbacks & SILENT_FALLBACK;
     bool is_true_success = said == RETRYSIM_SUCCESS && !hides_fallback;
     op->outcome = (uint8_t)said;
-    op->answered_at = e->world.now;
+    if (ADVANCED(e->is_searching)) op->answered_at = e->world.now;
     TRACE(e, own, RETRYSIM_OPERATION_ANSWERED, .outcome = said, .duration = took);
     degraded_is_labelled_sees_answer(&e->watch, (scene){own, .step = op->silent_step}, said,
                                      hides_fallback);
 
-    if (RARELY(e->recovery))
-        recovery_sees_answer(e->recovery, &e->results->operations, op->started_at, e->world.now,
-                             is_true_success);
-    count_outcome(e, &e->results->operations, op, is_true_success);
-    if (RARELY(e->has_windows)) count_in_windows(e, op, is_true_success);
+    e->results->operations.outcomes[said]++;
+    answer_times *times = own->flags & TIMES_OPERATION ? own->replica->host->answers : &e->answers;
+    if (RARELY(!histogram_add(is_true_success ? &times->successes : &times->others, took)))
+        engine_stop(e, STOP_NO_MEMORY, NULL);
+    if (e->has_periods) count_end(e, op, is_true_success);
     if (RARELY(op->source->made_by_all)) source_hears_answer(e, op->source);
 }
 
@@ -91,16 +93,16 @@ void operation_confirm(engine *e, const call *lookups, retrysim_outcome settled)
 void operation_ends(engine *e, request *own) {
     operation *op = own->operation;
     if (RARELY(op->outcome == RETRYSIM_UNANSWERED)) {
-        count_outcome(e, &e->results->operations, op, false);
-        count_in_windows(e, op, false);
+        e->results->operations.outcomes[RETRYSIM_UNANSWERED]++;
+        if (e->has_periods) count_end(e, op, false);
     }
     witness_quiet(e, own);
     TRACE(e, own, RETRYSIM_OPERATION_QUIET, .outcome = op->outcome);
-    if (RARELY(e->is_tracing) && e->options.stop_when_observed &&
+    if (ADVANCED(e->is_tracing) && e->options.stop_when_observed &&
         op->number == e->options.observed_operation)
         engine_stop(e, STOP_OBSERVED, NULL);
 
-    if (RARELY(e->is_searching)) return; /* the search reads what stands, and then goes back */
+    if (ADVANCED(e->is_searching)) return; /* the search reads what stands, and then goes back */
     for (standing_effect *each = op->effects, *older; each; each = older) {
         older = each->older;
         pool_give(&e->world.effects, each);

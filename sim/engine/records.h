@@ -161,6 +161,7 @@ enum {
     IS_RESIDENT = 1 << 9,
     IS_CONNECTING = 1 << 10,
     REPLY_IS_REPLACED = 1 << 11,
+    TIMES_OPERATION = 1 << 12, /* its handler took as long as the operation */
 };
 
 /* One attempt, from its start at the caller, through its handler, to its reply. It lives for as
@@ -295,17 +296,28 @@ typedef struct replica {
     struct host *host;
     uint32_t index;
     uint32_t busy, waiting;
+    uint32_t workers, queue_limit; /* its service's, at hand */
+    service_figures *figures;
     ring queue;
     ring residents; /* its requests, if a crash may need them */
     nanos down_until, clock_offset;
     bool is_crashing;
 } replica;
 
+/* How long operations took. Most take exactly as long as their entry handler, and are counted once
+ * for both, in a record that belongs to that service. */
+typedef struct answer_times {
+    histogram successes, others;
+    service_figures *service;
+    struct answer_times *next;
+} answer_times;
+
 /* A service's changing state. */
 typedef struct host {
     const service *service;
     replica *replicas;
     service_figures *figures;
+    answer_times *answers; /* NULL unless operations enter here */
     struct fault_state *faults,
         *partitions; /* those that pick requests, and those that cut links */
     uint32_t rotation;
@@ -333,7 +345,7 @@ typedef struct call_site {
 typedef struct source {
     event next;
     const workload *workload;
-    uint64_t luck;
+    uint64_t luck, next_luck; /* its own, and its next operation's */
     uint64_t made;
     uint64_t *made_by_all; /* by all users of its workload */
     uint32_t phase;

@@ -40,22 +40,26 @@ void recovery_sees_start(recovery_tracker *tracker, nanos now) {
     tracker->slices[(now - tracker->fault_end) / tracker->step].started++;
 }
 
-static void take_baseline(recovery_tracker *tracker, const operation_figures *so_far) {
+static void take_baseline(recovery_tracker *tracker) {
     tracker->has_baseline = true;
-    uint64_t successes = so_far->success_latency.count, answers = successes + so_far->latency.count;
+    uint64_t successes = tracker->usual.count, answers = tracker->usual_answers;
     if (answers >= FEWEST_FOR_A_BASELINE) {
         double share = (double)successes / (double)answers;
         tracker->usual_share = share > 0.5 ? share : 0.5;
     }
     if (successes >= FEWEST_FOR_A_BASELINE)
-        tracker->slowest_good = 2 * histogram_percentile(&so_far->success_latency, 0.99);
+        tracker->slowest_good = 2 * histogram_percentile(&tracker->usual, 0.99);
 }
 
-void recovery_sees_answer(recovery_tracker *tracker, const operation_figures *so_far,
-                          nanos started_at, nanos now, bool succeeded) {
-    if (!tracker->has_baseline && now >= tracker->fault_start) take_baseline(tracker, so_far);
+bool recovery_sees_answer(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded) {
+    if (now < tracker->fault_start) {
+        tracker->usual_answers++;
+        return !succeeded || histogram_add(&tracker->usual, now - started_at);
+    }
+    if (!tracker->has_baseline) take_baseline(tracker);
     if (started_at >= tracker->fault_end && succeeded && now - started_at <= tracker->slowest_good)
         tracker->slices[(started_at - tracker->fault_end) / tracker->step].good++;
+    return true;
 }
 
 recovery_figures recovery_judge(const recovery_tracker *tracker) {

@@ -14,6 +14,8 @@ enum { RECOVERY_SLICES = 2000 };
 typedef struct recovery_tracker {
     nanos fault_start, fault_end;
     bool has_baseline;
+    uint64_t usual_answers;
+    histogram usual; /* the successes before the first fault */
     double usual_share;
     nanos slowest_good;
     nanos step; /* of the slices, which begin at fault_end */
@@ -27,9 +29,8 @@ nanos faults_end(const model *scenario);
 
 void recovery_open(recovery_tracker *tracker, const model *scenario);
 void recovery_sees_start(recovery_tracker *tracker, nanos now);
-/* `so_far` does not yet count this answer, and its `latency` holds no successes. */
-void recovery_sees_answer(recovery_tracker *tracker, const operation_figures *so_far,
-                          nanos started_at, nanos now, bool succeeded);
+/* False when memory has run out. */
+bool recovery_sees_answer(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded);
 recovery_figures recovery_judge(const recovery_tracker *tracker);
 
 #endif

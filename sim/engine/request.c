@@ -5,6 +5,7 @@ static COLD request *carve_request(engine *e) {
     request *r = engine_carve(e, sizeof *r);
     r->carved_before = e->world.last_carved;
     r->body.request = r;
+    r->allowance = TIME_NEVER;
     e->world.last_carved = r;
     if (++e->world.requests_carved > MOST_REQUESTS_IN_FLIGHT) engine_stop(e, STOP_IN_FLIGHT, NULL);
     return r;
@@ -30,7 +31,7 @@ request *request_create(engine *e, operation *op, request *parent, const endpoin
     r->body.luck = luck;
     r->body.fallbacks = 0;
     if (parent) request_hold(parent);
-    if (RARELY(at->host->keeps_residents)) {
+    if (ADVANCED(at->host->keeps_residents)) {
         r->flags = IS_RESIDENT;
         ring_append(&at->residents, &r->residence);
     }
@@ -56,7 +57,7 @@ void request_release(engine *e, request *r) {
         request *parent = r->parent;
         if (RARELY((r->flags & (WAS_HEARD | WAS_UNWANTED | IS_RESIDENT)) != WAS_HEARD)) {
             if ((r->flags & (WAS_HEARD | WAS_UNWANTED)) != WAS_HEARD)
-                r->replica->host->figures->wasted_work_ns += (double)r->worked;
+                r->replica->figures->wasted_work_ns += (double)r->worked;
             if (r->flags & IS_RESIDENT) ring_remove(&r->residence);
         }
         if (RARELY(r->extras)) free_extras(e, r);

@@ -10,7 +10,7 @@ bool retry_is_listed(const call_spec *spec, answer reply) {
 }
 
 static retrysim_reason pay(engine *e, call *c, retrysim_result cause) {
-    bool is_paid = c->stage != CALL_TRIES || !c->guards || guards_pay(e, c, cause);
+    bool is_paid = !call_has_guards(c) || guards_pay(e, c, cause);
     return is_paid ? RETRYSIM_REASON_NONE : RETRYSIM_REASON_NO_RETRY_BUDGET;
 }
 

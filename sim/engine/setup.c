@@ -42,7 +42,11 @@ static bool open_hosts(engine *e) {
         e->hosts[i] =
             (host){each, replicas, &e->results->services[i], .keeps_residents = e->is_searching};
         for (uint32_t j = 0; j < each->replicas; j++) {
-            replicas[j] = (replica){.host = &e->hosts[i], .index = j};
+            replicas[j] = (replica){.host = &e->hosts[i],
+                                    .index = j,
+                                    .workers = each->workers,
+                                    .queue_limit = each->queue,
+                                    .figures = e->hosts[i].figures};
             ring_clear(&replicas[j].queue);
             ring_clear(&replicas[j].residents);
         }
@@ -124,13 +128,27 @@ static bool open_faults(engine *e) {
     return true;
 }
 
+static bool open_answer_times(engine *e, const service *entry) {
+    host *at = &e->hosts[entry->index];
+    if (at->answers) return true;
+    at->answers = ARENA_NEW(&e->scratch, answer_times, 1);
+    if (!at->answers) return false;
+    *at->answers = (answer_times){.service = at->figures, .next = e->answers.next};
+    e->answers.next = at->answers;
+    return true;
+}
+
 static bool open_load_figures(engine *e) {
-    if (e->is_searching || !e->model->workload_count) return true;
+    if (e->is_searching || !e->model->workload_count)
+        return open_answer_times(e, e->model->services);
+    for (uint32_t i = 0; i < e->model->workload_count; i++)
+        if (!open_answer_times(e, e->model->workloads[i].entry->service)) return false;
     if (!series_open(&e->series)) return false;
     e->next_tick = 0;
     if (!faults_end(e->model)) return true;
     e->recovery = ARENA_NEW(&e->scratch, recovery_tracker, 1);
     if (e->recovery) recovery_open(e->recovery, e->model);
+    e->has_periods = true;
     return e->recovery != NULL;
 }
 
@@ -144,7 +162,7 @@ bool engine_open(engine *e, const model *scenario, const engine_options *options
         .watch = {scenario->invariants, .object = witness_objection},
         .is_searching = is_searching,
         .is_tracing = options->digest || options->observer.see,
-        .has_windows = scenario->window_count && !is_searching,
+        .has_periods = scenario->window_count && !is_searching,
         .watches_orphans = scenario->invariants.on & BIT(RETRYSIM_NO_ORPHAN_WORK),
         .next_tick = TIME_LIMIT,
     };
@@ -158,11 +176,17 @@ bool engine_open(engine *e, const model *scenario, const engine_options *options
     if (e->store.has_run_out || !e->demands || !open_hosts(e) || !open_sites(e) ||
         !open_faults(e) || !open_load_figures(e))
         return false;
+    e->needs_full_build = engine_needs_full_build(e);
     workload_start(e);
     return !e->store.has_run_out;
 }
 
 void engine_close(engine *e) {
+    for (answer_times *times = &e->answers; times; times = times->next) {
+        histogram_free(&times->successes);
+        histogram_free(&times->others);
+    }
+    if (e->recovery) histogram_free(&e->recovery->usual);
     series_close(&e->series);
     store_close(&e->store);
     arena_free(&e->scratch);

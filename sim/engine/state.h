@@ -3,13 +3,12 @@
 #define ENGINE_STATE_H
 
 #include "core/random.h"
+
+#include "engine/builds.h"
 #include "engine/records.h"
 #include "engine/recovery.h"
 #include "engine/series.h"
 #include "invariants/invariants.h"
-
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
-#define COLD __attribute__((cold, noinline))
 
 /* With the store, all that decides what happens next: a search saves and restores the two. */
 typedef struct world {
@@ -26,7 +25,9 @@ typedef struct world {
 typedef struct engine {
     world world;
     uint32_t patience; /* events until the loop next looks up from its work */
-    bool is_tracing, is_searching, has_partitions, has_windows, watches_orphans;
+    bool is_tracing, is_searching, has_partitions, watches_orphans;
+    bool has_periods; /* windows, or a recovery to judge */
+    bool needs_full_build;
     nanos next_tick;
     watch watch;
 
@@ -49,6 +50,7 @@ typedef struct engine {
     uint64_t records_carved; /* for pools; all are free again once every operation has ended */
     uint64_t attempts, retries, queued;
     uint64_t quiet_operations, sources_at_work;
+    answer_times answers; /* of operations whose handler took another time; heads the list */
     series series;
     recovery_tracker *recovery; /* NULL if there is nothing to recover from */
     uint32_t raised;            /* invariants violated since a search last cleared this */
@@ -84,7 +86,10 @@ static inline uint64_t draw_for(uint64_t luck, int64_t purpose) {
 
 static inline nanos sample(engine *e, const distribution *shape, uint64_t luck, int64_t purpose) {
     if (shape->kind == DISTRIBUTION_CONSTANT) return shape->first;
-    return distribution_sample(shape, draw_for(luck, purpose), e->sequences);
+    uint64_t bits = draw_for(luck, purpose);
+    if (shape->kind == DISTRIBUTION_EXPONENTIAL)
+        return distribution_exponential((double)shape->first, bits);
+    return distribution_sample(shape, bits, e->sequences);
 }
 
 /* engine.c */
@@ -111,17 +116,18 @@ static inline void count_actions(engine *e, operation *op, uint32_t actions, con
         engine_note_long_operation(e, op, where);
 }
 
+/* `delay` is at most TIME_LIMIT. */
 static inline void schedule(engine *e, event *item, event_kind kind, nanos delay) {
     item->kind = (uint8_t)kind;
     if (delay)
-        agenda_add(&e->world.agenda, item, nanos_after(e->world.now, delay));
+        agenda_add(&e->world.agenda, item, e->world.now + delay);
     else
-        agenda_add_at_once(&e->world.agenda, item, e->world.now);
+        agenda_add_to_line(&e->world.agenda, &e->world.agenda.at_once, item, e->world.now);
 }
 
 static inline void set_timer(engine *e, event *item, event_kind kind, nanos delay, event *lane) {
     item->kind = (uint8_t)kind;
-    agenda_add_timer(&e->world.agenda, item, nanos_after(e->world.now, delay), lane);
+    agenda_add_timer(&e->world.agenda, item, e->world.now + delay, lane);
 }
 
 static inline void unschedule(engine *e, event *item) {
@@ -130,7 +136,7 @@ static inline void unschedule(engine *e, event *item) {
 
 /* The time as the service that handles `r` reads it. */
 static inline nanos clock_of(const engine *e, const request *r) {
-    return e->world.now + r->replica->clock_offset;
+    return e->world.now + (IS_FULL_BUILD ? r->replica->clock_offset : 0);
 }
 
 static inline ending ended(retrysim_outcome outcome) {
@@ -153,16 +159,24 @@ void engine_close(engine *e);
 /* engine.c */
 typedef enum pause_reason { PAUSE_DRAINED, PAUSE_FOR_CHOICE, PAUSE_STOPPED } pause_reason;
 pause_reason engine_advance(engine *e);
+COLD bool engine_tick(engine *e, nanos due);
+
+/* basic.c */
+bool engine_needs_full_build(const engine *e);
+bool basic_loop_run(engine *e);
+
+/* loop.c: plays events until patience runs out. False if none is left. */
+IN_EACH_BUILD bool loop_run(engine *e);
 
 /* request.c */
-request *request_create(engine *e, operation *op, request *parent, const endpoint *target,
-                        replica *at, uint64_t luck);
-void request_release(engine *e, request *r);
-extras *request_extras(engine *e, request *r);
-bool request_is_orphan(request *r);
-signal_event *signal_create(engine *e, request *about);
-void signal_discard(engine *e, signal_event **signal);
-replica *host_pick_replica(host *target, uint64_t luck);
+IN_EACH_BUILD request *request_create(engine *e, operation *op, request *parent,
+                                      const endpoint *target, replica *at, uint64_t luck);
+IN_EACH_BUILD void request_release(engine *e, request *r);
+IN_EACH_BUILD extras *request_extras(engine *e, request *r);
+IN_EACH_BUILD bool request_is_orphan(request *r);
+IN_EACH_BUILD signal_event *signal_create(engine *e, request *about);
+IN_EACH_BUILD void signal_discard(engine *e, signal_event **signal);
+IN_EACH_BUILD replica *host_pick_replica(host *target, uint64_t luck);
 
 static inline void request_hold(request *r) {
     r->holds++;
@@ -173,15 +187,15 @@ static inline bool request_is_being_handled(const request *r) {
 }
 
 /* workload.c */
-void workload_start(engine *e);
-void source_makes_operation(engine *e, source *from);
-void source_hears_answer(engine *e, source *from);
+IN_EACH_BUILD void workload_start(engine *e);
+IN_EACH_BUILD void source_makes_operation(engine *e, source *from);
+IN_EACH_BUILD void source_hears_answer(engine *e, source *from);
 
 /* operation.c */
-void operation_start(engine *e, const endpoint *entry, source *from, uint64_t luck);
-void operation_hears_reply(engine *e, request *own);
-void operation_confirm(engine *e, const call *lookups, retrysim_outcome settled);
-void operation_ends(engine *e, request *own);
+IN_EACH_BUILD void operation_start(engine *e, const endpoint *entry, source *from, uint64_t luck);
+IN_EACH_BUILD void operation_hears_reply(engine *e, request *own);
+IN_EACH_BUILD void operation_confirm(engine *e, const call *lookups, retrysim_outcome settled);
+IN_EACH_BUILD void operation_ends(engine *e, request *own);
 
 /* notes.c */
 note *note_find(operation *op, note_kind kind, uint64_t subject, uint64_t qualifier);
@@ -197,15 +211,15 @@ void witness_unfinished(engine *e);
 void witness_overdue(engine *e);
 
 /* network.c */
-void network_send(engine *e, request *r);
-void network_launch(engine *e, request *r);
-void network_connects(engine *e, request *r);
-void network_copy(engine *e, request *original, nanos travel, retrysim_reason why);
-void network_refuse(engine *e, request *r);
-void network_reply(engine *e, request *r);
-void network_first_byte_arrives(engine *e, request *r);
-void network_reply_arrives(engine *e, request *r);
-void network_send_cancel(engine *e, const call *from, request *r);
+IN_EACH_BUILD void network_send(engine *e, request *r);
+IN_EACH_BUILD void network_launch(engine *e, request *r);
+IN_EACH_BUILD void network_connects(engine *e, request *r);
+IN_EACH_BUILD void network_copy(engine *e, request *original, nanos travel, retrysim_reason why);
+IN_EACH_BUILD void network_refuse(engine *e, request *r);
+IN_EACH_BUILD void network_reply(engine *e, request *r);
+IN_EACH_BUILD void network_first_byte_arrives(engine *e, request *r);
+IN_EACH_BUILD void network_reply_arrives(engine *e, request *r);
+IN_EACH_BUILD void network_send_cancel(engine *e, const call *from, request *r);
 
 /* faults.c */
 bool fault_goes_by_time(const fault *scripted);
@@ -231,20 +245,20 @@ void hold_forget(engine *e, request *r);
 bool hold_release_one(engine *e);
 
 /* handler.c */
-void handler_receives(engine *e, request *r);
-void handler_takes_turn(engine *e, request *r);
-void handler_stall_ends(engine *e, request *r);
-void handler_steps_end(engine *e, request *r, ending end);
-void handler_reply(engine *e, request *r, retrysim_reason why);
-void handler_abort(engine *e, request *r, retrysim_reason why);
-void handler_die(engine *e, request *r, retrysim_reason why);
-void handler_hears_cancel(engine *e, request *r);
+IN_EACH_BUILD void handler_receives(engine *e, request *r);
+IN_EACH_BUILD void handler_takes_turn(engine *e, request *r);
+IN_EACH_BUILD void handler_stall_ends(engine *e, request *r);
+IN_EACH_BUILD void handler_steps_end(engine *e, request *r, ending end);
+IN_EACH_BUILD void handler_reply(engine *e, request *r, retrysim_reason why);
+IN_EACH_BUILD void handler_abort(engine *e, request *r, retrysim_reason why);
+IN_EACH_BUILD void handler_die(engine *e, request *r, retrysim_reason why);
+IN_EACH_BUILD void handler_hears_cancel(engine *e, request *r);
 
 /* workers.c */
 typedef enum admission { ADMITTED, QUEUED, TURNED_AWAY } admission;
-admission workers_admit(engine *e, request *r);
-void workers_leave_queue(engine *e, request *r);
-void workers_free_one(engine *e, replica *at);
+IN_EACH_BUILD admission workers_admit(engine *e, request *r);
+IN_EACH_BUILD void workers_leave_queue(engine *e, request *r);
+IN_EACH_BUILD void workers_free_one(engine *e, replica *at);
 
 /* cleanup.c */
 void cleanup_start(engine *e, request *r);
@@ -266,12 +280,12 @@ ending row_read(engine *e, frame *f);
 ending row_write(engine *e, frame *f);
 
 /* frames.c */
-ending frame_run(engine *e, frame *f);
-void frame_resume(engine *e, frame *f, ending step_end);
-void frame_continue(engine *e, frame *f);
-void frame_abandon(engine *e, frame *f, bool is_dying);
-inner_frame *frame_create(engine *e, frame *parent, frame_role role, const step *first,
-                          uint64_t place, uint64_t luck);
+IN_EACH_BUILD ending frame_run(engine *e, frame *f);
+IN_EACH_BUILD void frame_resume(engine *e, frame *f, ending step_end);
+IN_EACH_BUILD void frame_continue(engine *e, frame *f);
+IN_EACH_BUILD void frame_abandon(engine *e, frame *f, bool is_dying);
+IN_EACH_BUILD inner_frame *frame_create(engine *e, frame *parent, frame_role role,
+                                        const step *first, uint64_t place, uint64_t luck);
 
 static inline uint64_t frame_step_place(const frame *f) {
     return f->place + f->step->derived.offset + f->repeats_done * f->step->derived.span;
@@ -287,13 +301,21 @@ ending parallel_branch_ends(engine *e, inner_frame *branch, ending end);
 void parallel_abandon(engine *e, frame *f, bool is_dying);
 
 /* call.c */
-ending call_start(engine *e, frame *f);
-ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nanos true_deadline);
-void call_wakes(engine *e, call *c);
-void call_hears(engine *e, call *c, answer reply, bool is_newest, ending settled);
-void call_stop_trying(engine *e, call *c, retrysim_outcome outcome, bool is_dying);
-void call_abandon(engine *e, call *c, bool is_dying);
-nanos call_remaining(const engine *e, const call *c);
+IN_EACH_BUILD ending call_start(engine *e, frame *f);
+IN_EACH_BUILD ending call_begin_trying(engine *e, call *c, nanos budget, nanos available,
+                                       nanos true_deadline);
+IN_EACH_BUILD void call_wakes(engine *e, call *c);
+IN_EACH_BUILD void call_hears(engine *e, call *c, answer reply, bool is_newest, ending settled);
+IN_EACH_BUILD void call_stop_trying(engine *e, call *c, retrysim_outcome outcome, bool is_dying);
+IN_EACH_BUILD void call_abandon(engine *e, call *c, bool is_dying);
+IN_EACH_BUILD nanos call_remaining(const engine *e, const call *c);
+
+static inline bool call_is_lookup(const call *c) {
+    return ADVANCED(c->stage == CALL_LOOKS_UP);
+}
+static inline bool call_has_guards(const call *c) {
+    return ADVANCED(c->stage == CALL_TRIES && c->guards);
+}
 
 /* retry.c */
 bool retry_is_listed(const call_spec *spec, answer reply);
@@ -301,11 +323,12 @@ retrysim_reason retry_plan(engine *e, call *c, answer reply, nanos *wait, retrys
 retrysim_reason retry_plan_overlap(engine *e, call *c, nanos *wait);
 
 /* attempt.c */
-void attempt_start(engine *e, call *c, nanos remaining);
-void attempt_set_expiry(engine *e, request *r, nanos silence_since, bool awaits_first_byte);
-void attempt_expires(engine *e, request *r);
-void attempt_hears_reply(engine *e, request *r);
-void attempts_abandon(engine *e, call *c, bool is_dying);
+IN_EACH_BUILD void attempt_start(engine *e, call *c, nanos remaining);
+IN_EACH_BUILD void attempt_set_expiry(engine *e, request *r, nanos silence_since,
+                                      bool awaits_first_byte);
+IN_EACH_BUILD void attempt_expires(engine *e, request *r);
+IN_EACH_BUILD void attempt_hears_reply(engine *e, request *r);
+IN_EACH_BUILD void attempts_abandon(engine *e, call *c, bool is_dying);
 
 /* guards.c */
 void guards_see_call_start(engine *e, call *c);
@@ -316,9 +339,9 @@ bool guards_pay(engine *e, call *c, retrysim_result cause);
 void guards_see_result(engine *e, call *c, const request *r, answer reply);
 
 /* aftermath.c */
-ending aftermath_of_attempts(engine *e, call *c, ending end);
-ending aftermath_of_lookups(engine *e, call *c, retrysim_outcome settled);
-ending aftermath_of_fallback(engine *e, call *c, ending end);
-void background_lookups_end(engine *e, call *c);
+IN_EACH_BUILD ending aftermath_of_attempts(engine *e, call *c, ending end);
+IN_EACH_BUILD ending aftermath_of_lookups(engine *e, call *c, retrysim_outcome settled);
+IN_EACH_BUILD ending aftermath_of_fallback(engine *e, call *c, ending end);
+IN_EACH_BUILD void background_lookups_end(engine *e, call *c);
 
 #endif

@@ -32,7 +32,7 @@ COLD void trace_replica(engine *e, retrysim_event_kind kind, const service *at,
 
 #define TRACE_IN(e, handled, caller, attempt, ...)                                                 \
     do {                                                                                           \
-        if (RARELY((e)->is_tracing))                                                               \
+        if (ADVANCED(RARELY((e)->is_tracing)))                                                     \
             trace(e, handled, caller, attempt, &(trace_detail){.kind = __VA_ARGS__});              \
     } while (0)
 

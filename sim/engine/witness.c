@@ -161,7 +161,7 @@ void witness_unfinished(engine *e) {
     for (request *r = e->world.last_carved; r; r = r->carved_before) {
         if (!r->holds) continue;
         judge_open_request(e, r, true);
-        if (!(r->flags & WAS_HEARD)) r->replica->host->figures->wasted_work_ns += (double)r->worked;
+        if (!(r->flags & WAS_HEARD)) r->replica->figures->wasted_work_ns += (double)r->worked;
     }
     for (request *r = e->world.last_carved; r; r = r->carved_before)
         if (r->holds && !r->parent) operation_ends(e, r);

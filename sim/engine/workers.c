@@ -3,16 +3,16 @@
 
 admission workers_admit(engine *e, request *r) {
     replica *at = r->replica;
-    const service *owner = r->endpoint->service;
-    if (at->busy < owner->workers) {
+
+    if (at->busy < at->workers) {
         at->busy++;
         r->stage = REQUEST_AT_WORKER;
         return ADMITTED;
     }
-    if (at->waiting >= owner->queue) return TURNED_AWAY;
+    if (at->waiting >= at->queue_limit) return TURNED_AWAY;
     r->stage = REQUEST_QUEUED;
     ring_append(&at->queue, &r->body.wake.line);
-    service_figures *figures = at->host->figures;
+    service_figures *figures = at->figures;
     if (++at->waiting > figures->longest_queue) figures->longest_queue = at->waiting;
     if (++e->queued > e->series.longest_queue) e->series.longest_queue = e->queued;
     TRACE(e, r, RETRYSIM_REQUEST_QUEUED, .number = at->waiting);
@@ -27,7 +27,7 @@ void workers_leave_queue(engine *e, request *r) {
 
 /* The worker passes straight to the next in the queue, so that no newcomer can take it first. */
 void workers_free_one(engine *e, replica *at) {
-    if (!at->waiting || RARELY(at->is_crashing)) {
+    if (!at->waiting || ADVANCED(at->is_crashing)) {
         at->busy--;
         return;
     }

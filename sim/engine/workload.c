@@ -1,13 +1,9 @@
 /* When operations start. */
-#include "core/real.h"
+
 #include "engine/state.h"
 
 /* A user who is answered this often with no time passing would go on for ever. */
 enum { MOST_OPERATIONS_IN_AN_INSTANT = 100000 };
-
-static uint64_t next_luck(const source *from) {
-    return random_nth(from->luck, from->made);
-}
 
 static void enter_phase(source *from, uint32_t index, nanos start) {
     const phase *now = &from->workload->phases[index];
@@ -28,9 +24,9 @@ static nanos next_open_arrival(source *from, nanos after) {
             nanos due = spec->even
                             ? from->phase_start + nanos_round((double)from->made_in_phase *
                                                               (double)now->period / now->count)
-                            : after + nanos_round(from->mean_gap *
-                                                  real_exponential(draw_for(
-                                                      next_luck(from) + from->phase, DRAW_GAP)));
+                            : after + distribution_exponential(
+                                          from->mean_gap,
+                                          draw_for(from->next_luck + from->phase, DRAW_GAP));
             from->made_in_phase++;
             if (due < from->phase_end) return due;
         }
@@ -56,8 +52,8 @@ static void plan_arrival(engine *e, source *from) {
 }
 
 static void make_one(engine *e, source *from) {
-    uint64_t luck = next_luck(from);
-    from->made++;
+    uint64_t luck = from->next_luck;
+    from->next_luck = random_nth(from->luck, ++from->made);
     operation_start(e, from->workload->entry, from, luck);
 }
 
@@ -77,7 +73,7 @@ void source_makes_operation(engine *e, source *from) {
 
 void source_hears_answer(engine *e, source *from) {
     const workload *spec = from->workload;
-    nanos think = sample(e, &spec->think, next_luck(from), DRAW_GAP), due = e->world.now + think;
+    nanos think = sample(e, &spec->think, from->next_luck, DRAW_GAP), due = e->world.now + think;
     if (due >= spec->duration || *from->made_by_all == spec->operations) return;
     from->made_in_phase = due == from->phase_start ? from->made_in_phase + 1 : 0;
     from->phase_start = due;
@@ -91,6 +87,7 @@ static source *create_source(engine *e, const workload *spec, uint64_t luck) {
     source *from = engine_carve(e, sizeof *from);
     from->workload = spec;
     from->luck = luck;
+    from->next_luck = random_nth(luck, 0);
     return from;
 }
 

@@ -3,6 +3,10 @@
 # program, the libraries and the tests alike. `make OPTIMISE=lto` leaves out the profile, and
 # `make OPTIMISE=` both.
 lto_flags := -flto -flinker-output=nolto-rel
+# An event passes through a dozen small functions; the profile says which of them to merge.
+inline_flags := --param max-inline-insns-auto=400 --param max-inline-insns-single=800 \
+	--param inline-unit-growth=400 --param large-function-growth=4000 \
+	--param large-function-insns=20000 --param large-stack-frame-growth=4000
 profile_flags := -fprofile-use -fprofile-partial-training -Wno-missing-profile
 ifeq ($(MODE) $(origin OPTIMISE),release undefined)
 OPTIMISE := $(shell sh sim/packaging/probe-compiler.sh '$(lto_flags)' '$(profile_flags)' \
@@ -13,10 +17,11 @@ engine_patterns := core/% policy/% engine/% invariants/% search/%
 engine_objects := $(if $(OPTIMISE),$(filter $(engine_patterns:%=$(BUILD)/sim/%),$(library_objects)))
 other_objects := $(filter-out $(engine_objects),$(library_objects))
 linked_objects := $(other_objects) $(if $(OPTIMISE),$(BUILD)/engine.o)
-join_objects = $(call briefly,join) $(CC) $(if $(OPTIMISE),$(compile_flags) $(lto_flags)) \
+guided_flags := $(if $(filter profile,$(OPTIMISE)),$(profile_flags) $(inline_flags))
+join_objects = $(call briefly,join) $(CC) $(if $(OPTIMISE),$(compile_flags) $(lto_flags) $(guided_flags)) \
 	-r -nostdlib $^ -o $@
 
-$(engine_objects): private object_flags := -flto $(if $(filter profile,$(OPTIMISE)),$(profile_flags))
+$(engine_objects): private object_flags := -flto $(guided_flags)
 $(BUILD)/engine.o: $(engine_objects)
 	$(join_objects)
 

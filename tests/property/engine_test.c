@@ -139,6 +139,25 @@ static void replay_is_identical(void **state) {
     for_random_scenarios(0, runs_agree);
 }
 
+static uint32_t basic_scenarios;
+
+static void builds_agree(const model *scenario, const char *yaml) {
+    engine e;
+    run_results results;
+    assert_true(engine_open(&e, scenario, &(engine_options){0}, false, &results));
+    basic_scenarios += !e.needs_full_build;
+    engine_close(&e);
+    run_results_free(&results);
+    runs_agree(scenario, yaml);
+}
+
+static void the_basic_build_agrees_with_the_full_one(void **state) {
+    (void)state;
+    for_random_scenarios(WITH_FEW_SETTINGS, builds_agree);
+    for_random_scenarios(WITH_FEW_SETTINGS | WITH_EVERY_TIMEOUT, builds_agree);
+    assert_true(basic_scenarios > property_seeds(600) / 2);
+}
+
 static uint32_t sound_designs_exercised;
 
 static void is_sound(const model *scenario, const char *yaml) {
@@ -162,6 +181,7 @@ int main(void) {
         cmocka_unit_test(every_attempt_ends_once),
         cmocka_unit_test(nothing_leaks),
         cmocka_unit_test(replay_is_identical),
+        cmocka_unit_test(the_basic_build_agrees_with_the_full_one),
         cmocka_unit_test(a_sound_design_keeps_its_promises),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,7 @@ enum {
     WITH_UNLIMITED = 1 << 3,     /* some calls have no limit on attempts */
     WITH_EVERY_TIMEOUT = 1 << 4, /* so that every attempt and every handler ends */
     WITH_SOUND_DESIGN = 1 << 5,  /* stable keys, atomic dedupe and propagated budgets throughout */
+    WITH_FEW_SETTINGS = 1 << 6,  /* so that each is often the only unusual one */
 };
 
 /* YAML text, which the caller frees. */
