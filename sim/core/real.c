@@ -1,25 +1,26 @@
 #include "core/real.h"
 
-#include <string.h>
-
 /* ln((1 + x) / (1 - x)) for 0 <= x <= 1/3, as a macro so that the compiler fills the table. */
 #define TERM(x, n, rest) (1.0 / (n) + (x) * (x) * (rest))
 #define LAST_TERMS(x) TERM(x, 15, TERM(x, 17, TERM(x, 19, TERM(x, 21, TERM(x, 23, 1.0 / 25)))))
 #define MIDDLE_TERMS(x) TERM(x, 7, TERM(x, 9, TERM(x, 11, TERM(x, 13, LAST_TERMS(x)))))
 #define LOG_RATIO(x) (2 * (x)*TERM(x, 1, TERM(x, 3, TERM(x, 5, MIDDLE_TERMS(x)))))
 
-#define ROW_1(i) LOG_RATIO((i) / (512.0 + (i)))
-#define ROW_4(i) ROW_1(i), ROW_1((i) + 1), ROW_1((i) + 2), ROW_1((i) + 3)
-#define ROW_16(i) ROW_4(i), ROW_4((i) + 4), ROW_4((i) + 8), ROW_4((i) + 12)
-#define ROW_64(i) ROW_16(i), ROW_16((i) + 16), ROW_16((i) + 32), ROW_16((i) + 48)
+#define NEAR_RATIO(x) (2 * (x)*TERM(x, 1, TERM(x, 3, 1.0 / 5)))
+#define SLOPE(i) (256 * NEAR_RATIO(1 / (513.0 + 2 * (i))))
+#define OFFSET(i) (LOG_RATIO((i) / (512.0 + (i))) - SLOPE(i) * (1 + (i) / 256.0))
+#define HALVINGS(i) ((63 - (i)) * REAL_LN2)
 
-/* ln(1 + i / 256) */
-const double real_log_table[] = {ROW_64(0), ROW_64(64), ROW_64(128), ROW_64(192), REAL_LN2};
+#define ROW_4(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3)
+#define ROW_16(f, i) ROW_4(f, i), ROW_4(f, (i) + 4), ROW_4(f, (i) + 8), ROW_4(f, (i) + 12)
+#define ROW_64(f, i) ROW_16(f, i), ROW_16(f, (i) + 16), ROW_16(f, (i) + 32), ROW_16(f, (i) + 48)
+#define ROW_256(f) ROW_64(f, 0), ROW_64(f, 64), ROW_64(f, 128), ROW_64(f, 192)
 
-enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
+const struct real_log_table real_log_table = {
+    {ROW_256(SLOPE)}, {ROW_256(OFFSET)}, {ROW_64(HALVINGS, 0)}};
 
 static double two_to_the(int exponent) {
-    uint64_t bits = (uint64_t)(exponent + EXPONENT_BIAS) << MANTISSA_BITS;
+    uint64_t bits = (uint64_t)(exponent + REAL_EXPONENT_BIAS) << REAL_MANTISSA_BITS;
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
@@ -28,7 +29,7 @@ static double two_to_the(int exponent) {
 double real_log(double positive) {
     uint64_t bits;
     memcpy(&bits, &positive, sizeof bits);
-    int exponent = (int)(bits >> MANTISSA_BITS) - EXPONENT_BIAS;
+    int exponent = (int)(bits >> REAL_MANTISSA_BITS) - REAL_EXPONENT_BIAS;
     double mantissa = positive * two_to_the(-exponent);
     double x = (mantissa - 1) / (mantissa + 1);
     return exponent * REAL_LN2 + LOG_RATIO(x);

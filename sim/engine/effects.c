@@ -61,12 +61,12 @@ static bool covers(place_range range, uint64_t place) {
 /* The link to the newest of the effects whose places share the longest start with `place`. */
 static standing_effect **nearest_effect(operation *op, const effect *name, uint64_t place) {
     standing_effect **nearest = NULL;
-    place_range closer = place_narrow(op->entry, (place_range){0}, place);
+    place_range closer = place_narrow(op->source->workload->entry, (place_range){0}, place);
     for (standing_effect **link = &op->effects; *link; link = &(*link)->older) {
         if ((*link)->effect != name) continue;
         if (!nearest) nearest = link;
         for (; covers(closer, (*link)->place); nearest = link)
-            closer = place_narrow(op->entry, closer, place);
+            closer = place_narrow(op->source->workload->entry, closer, place);
         if (closer.step->kind == STEP_UNDO) break;
     }
     return nearest;

@@ -28,7 +28,7 @@ static __attribute__((noinline)) nanos slowed(engine *e, request *r, nanos lengt
 }
 
 static void count_work(request *r, nanos length) {
-    r->worked = nanos_sum(r->worked, length);
+    r->worked_ns += (double)length;
     r->replica->figures->work_ns += (double)length;
 }
 

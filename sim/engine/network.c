@@ -137,16 +137,13 @@ void network_refuse(engine *e, request *r) {
         schedule(e, &r->body.wake, REPLY_ARRIVES, latency(e, r, DRAW_WAY_BACK));
 }
 
-static void deliver(engine *e, request *r) {
-    if (r->parent && !r->call) {
-        TRACE(e, r, RETRYSIM_REPLY_IGNORED, .reply = r->reply);
-        return;
-    }
+static void mark_heard(request *r) {
     if (!(r->flags & REPLY_IS_REPLACED)) r->flags |= WAS_HEARD;
-    if (r->parent)
-        attempt_hears_reply(e, r);
-    else
-        operation_hears_reply(e, r);
+}
+
+static void answer_user(engine *e, request *r) {
+    mark_heard(r);
+    operation_hears_reply(e, r);
 }
 
 static void replace_reply(request *r) {
@@ -174,7 +171,7 @@ static __attribute__((noinline)) void reply_through_faults(engine *e, request *r
     TRACE(e, r, RETRYSIM_REPLY_SENT, .reply = r->reply,
           .duration = nanos_sum(travel_time, drips ? r->extras->drip_length : 0));
     if (!r->parent && !travel_time && !drips) {
-        deliver(e, r);
+        answer_user(e, r);
         return;
     }
     request_hold(r);
@@ -190,7 +187,7 @@ void network_reply(engine *e, request *r) {
     }
     TRACE(e, r, RETRYSIM_REPLY_SENT, .reply = r->reply, .duration = travel_time);
     if (!r->parent) {
-        deliver(e, r);
+        answer_user(e, r);
         return;
     }
     request_hold(r);
@@ -209,7 +206,14 @@ void network_first_byte_arrives(engine *e, request *r) {
 }
 
 void network_reply_arrives(engine *e, request *r) {
-    deliver(e, r);
+    if (!r->parent) {
+        answer_user(e, r);
+    } else if (r->call) {
+        mark_heard(r);
+        attempt_hears_reply(e, r);
+    } else {
+        TRACE(e, r, RETRYSIM_REPLY_IGNORED, .reply = r->reply);
+    }
     request_release(e, r);
 }
 

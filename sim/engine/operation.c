@@ -29,12 +29,13 @@ static void count_start(engine *e, const operation *op) {
     if (e->recovery) recovery_sees_start(e->recovery, op->started_at);
 }
 
-void operation_start(engine *e, const endpoint *entry, source *from, uint64_t luck) {
+void operation_start(engine *e, source *from, uint64_t luck) {
+    const endpoint *entry = from->workload->entry;
     operation *op = TAKE(e, operations, operation);
     op->number = ++e->results->operations.total;
     op->started_at = e->world.now;
     op->source = from;
-    op->entry = entry;
+
     op->effects = NULL;
     op->notes = (trie){0};
     op->actions = op->give_ups = op->violated = 0;
@@ -42,7 +43,7 @@ void operation_start(engine *e, const endpoint *entry, source *from, uint64_t lu
     op->outcome = op->confirmed = RETRYSIM_UNANSWERED;
     if (e->has_periods) count_start(e, op);
 
-    replica *at = host_pick_replica(&e->hosts[entry->service->index], luck);
+    replica *at = host_pick_replica(from->entry, luck);
     request *own = request_create(e, op, NULL, entry, at, luck);
     own->key = ADVANCED(e->model->double_click_has_key) ? KEY_OF_OPERATION : NO_KEY;
     own->context = 0;

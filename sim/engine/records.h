@@ -54,7 +54,7 @@ enum { PENDING = RETRYSIM_OUTCOME_COUNT };
 
 /* How a step, or a list of steps, ended. */
 typedef struct ending {
-    uint8_t outcome;   /* success, failed, unknown or PENDING */
+    uint16_t outcome;  /* success, failed, unknown or PENDING; wide, so that there is no padding */
     uint8_t fallbacks; /* that a success rests on */
     /* A failure may set the handler's reply: for a `passthrough` also request.reply.retry_after. */
     uint8_t result; /* `ok` if it does not */
@@ -175,7 +175,8 @@ struct request {
     struct extras *extras;
     signal_event *stop; /* the earlier of its kill and deadline timers */
     struct key_record *running_under;
-    nanos arrived_at, worked;
+    nanos arrived_at;
+    double worked_ns;
     answer reply; /* with body.fallbacks */
     uint32_t key;
     uint32_t holds;
@@ -274,7 +275,7 @@ struct operation {
     uint64_t number;
     nanos started_at, answered_at;
     struct source *source;
-    const endpoint *entry;
+
     standing_effect *effects; /* newest first */
     trie notes;
     uint32_t actions, give_ups, violated;
@@ -345,13 +346,15 @@ typedef struct call_site {
 typedef struct source {
     event next;
     const workload *workload;
-    uint64_t luck, next_luck; /* its own, and its next operation's */
+    host *entry;
+    uint64_t luck, gap_luck;
     uint64_t made;
     uint64_t *made_by_all; /* by all users of its workload */
     uint32_t phase;
     nanos phase_start, phase_end;
     uint64_t made_in_phase; /* for a user: at this instant */
-    double mean_gap;
+    double mean_gap;        /* negative at a rate of 0 */
+    nanos next_gap;
 } source;
 
 #endif

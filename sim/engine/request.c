@@ -21,7 +21,7 @@ request *request_create(engine *e, operation *op, request *parent, const endpoin
     r->parent = parent;
     r->endpoint = target;
     r->replica = at;
-    r->worked = 0;
+    r->worked_ns = 0;
     r->holds = 1;
     r->flags = 0;
     r->stage = REQUEST_TRAVELS;
@@ -57,7 +57,7 @@ void request_release(engine *e, request *r) {
         request *parent = r->parent;
         if (RARELY((r->flags & (WAS_HEARD | WAS_UNWANTED | IS_RESIDENT)) != WAS_HEARD)) {
             if ((r->flags & (WAS_HEARD | WAS_UNWANTED)) != WAS_HEARD)
-                r->replica->figures->wasted_work_ns += (double)r->worked;
+                r->replica->figures->wasted_work_ns += r->worked_ns;
             if (r->flags & IS_RESIDENT) ring_remove(&r->residence);
         }
         if (RARELY(r->extras)) free_extras(e, r);

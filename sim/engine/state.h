@@ -192,7 +192,7 @@ IN_EACH_BUILD void source_makes_operation(engine *e, source *from);
 IN_EACH_BUILD void source_hears_answer(engine *e, source *from);
 
 /* operation.c */
-IN_EACH_BUILD void operation_start(engine *e, const endpoint *entry, source *from, uint64_t luck);
+IN_EACH_BUILD void operation_start(engine *e, source *from, uint64_t luck);
 IN_EACH_BUILD void operation_hears_reply(engine *e, request *own);
 IN_EACH_BUILD void operation_confirm(engine *e, const call *lookups, retrysim_outcome settled);
 IN_EACH_BUILD void operation_ends(engine *e, request *own);
@@ -205,7 +205,7 @@ uint64_t key_qualifier(const request *r, bool by_scope);
 void notes_free(engine *e, operation *op);
 
 /* witness.c */
-void witness_objection(watch *observers, scene where, const breach *what);
+void witness_objection(watch *observers, const scene *where, const breach *what);
 void witness_quiet(engine *e, request *own);
 void witness_unfinished(engine *e);
 void witness_overdue(engine *e);

@@ -7,10 +7,10 @@ static engine *engine_of(watch *observers) {
     return RECORD_OF(observers, engine, watch);
 }
 
-void witness_objection(watch *observers, scene where, const breach *what) {
+void witness_objection(watch *observers, const scene *where, const breach *what) {
     engine *e = engine_of(observers);
-    const request *r = where.request;
-    const call *c = where.call;
+    const request *r = where->request;
+    const call *c = where->call;
     uint32_t bit = BIT(what->invariant);
     e->raised |= bit;
     bool is_first_in_operation = !r || !(r->operation->violated & bit);
@@ -26,7 +26,7 @@ void witness_objection(watch *observers, scene where, const breach *what) {
     if (!is_earliest && !e->is_tracing) return;
 
     trace_detail detail = {RETRYSIM_VIOLATION,     what->reason,         what->outcome,
-                           what->invariant,        .step = where.step,   .effect = what->effect,
+                           what->invariant,        .step = where->step,  .effect = what->effect,
                            .number = what->number, .place = what->place, .duration = what->duration,
                            .limit = what->limit};
     retrysim_event violation =
@@ -161,7 +161,7 @@ void witness_unfinished(engine *e) {
     for (request *r = e->world.last_carved; r; r = r->carved_before) {
         if (!r->holds) continue;
         judge_open_request(e, r, true);
-        if (!(r->flags & WAS_HEARD)) r->replica->figures->wasted_work_ns += (double)r->worked;
+        if (!(r->flags & WAS_HEARD)) r->replica->figures->wasted_work_ns += r->worked_ns;
     }
     for (request *r = e->world.last_carved; r; r = r->carved_before)
         if (r->holds && !r->parent) operation_ends(e, r);

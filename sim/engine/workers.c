@@ -35,5 +35,9 @@ void workers_free_one(engine *e, replica *at) {
                               request, body.wake.line);
     workers_leave_queue(e, next);
     next->stage = REQUEST_AT_WORKER;
-    schedule(e, &next->body.wake, TURN_COMES, 0);
+    next->body.wake.kind = TURN_COMES;
+    if (ADVANCED(e->is_searching))
+        schedule(e, &next->body.wake, TURN_COMES, 0); /* a choice may come first */
+    else
+        agenda_add_last(&e->world.agenda, &next->body.wake, e->world.now);
 }

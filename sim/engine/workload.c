@@ -5,6 +5,12 @@
 /* A user who is answered this often with no time passing would go on for ever. */
 enum { MOST_OPERATIONS_IN_AN_INSTANT = 100000 };
 
+/* One ahead, so that the loop does not wait for the arithmetic to learn what comes next. */
+static void draw_next_gap(source *from) {
+    from->next_gap =
+        distribution_exponential(from->mean_gap, random_nth(from->gap_luck, from->made_in_phase++));
+}
+
 static void enter_phase(source *from, uint32_t index, nanos start) {
     const phase *now = &from->workload->phases[index];
     from->phase = index;
@@ -12,28 +18,33 @@ static void enter_phase(source *from, uint32_t index, nanos start) {
     from->phase_end = nanos_after(start, now->duration);
     from->made_in_phase = 0;
     from->mean_gap = now->count > 0 ? (double)now->period / now->count : -1;
+    from->gap_luck = random_nth(draw_for(from->luck, DRAW_GAP), index);
+    if (!from->workload->even && from->mean_gap >= 0) draw_next_gap(from);
+}
+
+static nanos next_in_phase(source *from, nanos after) {
+    if (from->mean_gap < 0) return TIME_NEVER;
+    if (from->workload->even) {
+        const phase *now = &from->workload->phases[from->phase];
+        return from->phase_start +
+               nanos_round((double)from->made_in_phase++ * (double)now->period / now->count);
+    }
+    nanos due = after + from->next_gap;
+    draw_next_gap(from);
+    return due;
 }
 
 /* Poisson arrivals have no memory, so a gap that crosses a phase's end is drawn afresh from there.
  */
 static nanos next_open_arrival(source *from, nanos after) {
-    const workload *spec = from->workload;
-    for (;;) {
-        if (from->mean_gap >= 0) {
-            const phase *now = &spec->phases[from->phase];
-            nanos due = spec->even
-                            ? from->phase_start + nanos_round((double)from->made_in_phase *
-                                                              (double)now->period / now->count)
-                            : after + distribution_exponential(
-                                          from->mean_gap,
-                                          draw_for(from->next_luck + from->phase, DRAW_GAP));
-            from->made_in_phase++;
-            if (due < from->phase_end) return due;
-        }
-        if (from->phase + 1 == spec->phase_count || from->phase_end > TIME_LIMIT) return TIME_NEVER;
-        after = from->phase_end;
-        enter_phase(from, from->phase + 1, after);
+    nanos due = next_in_phase(from, after);
+    while (RARELY(due >= from->phase_end)) {
+        if (from->phase + 1 == from->workload->phase_count || from->phase_end > TIME_LIMIT)
+            return TIME_NEVER;
+        enter_phase(from, from->phase + 1, from->phase_end);
+        due = next_in_phase(from, from->phase_start);
     }
+    return due;
 }
 
 static void plan_arrival(engine *e, source *from) {
@@ -52,9 +63,7 @@ static void plan_arrival(engine *e, source *from) {
 }
 
 static void make_one(engine *e, source *from) {
-    uint64_t luck = from->next_luck;
-    from->next_luck = random_nth(from->luck, ++from->made);
-    operation_start(e, from->workload->entry, from, luck);
+    operation_start(e, from, random_nth(from->luck, from->made++));
 }
 
 void source_makes_operation(engine *e, source *from) {
@@ -73,7 +82,8 @@ void source_makes_operation(engine *e, source *from) {
 
 void source_hears_answer(engine *e, source *from) {
     const workload *spec = from->workload;
-    nanos think = sample(e, &spec->think, from->next_luck, DRAW_GAP), due = e->world.now + think;
+    nanos think = sample(e, &spec->think, random_nth(from->luck, from->made), DRAW_GAP),
+          due = e->world.now + think;
     if (due >= spec->duration || *from->made_by_all == spec->operations) return;
     from->made_in_phase = due == from->phase_start ? from->made_in_phase + 1 : 0;
     from->phase_start = due;
@@ -87,7 +97,7 @@ static source *create_source(engine *e, const workload *spec, uint64_t luck) {
     source *from = engine_carve(e, sizeof *from);
     from->workload = spec;
     from->luck = luck;
-    from->next_luck = random_nth(luck, 0);
+    from->entry = &e->hosts[spec->entry->service->index];
     return from;
 }
 

@@ -6,7 +6,8 @@ lto_flags := -flto -flinker-output=nolto-rel
 # An event passes through a dozen small functions; the profile says which of them to merge.
 inline_flags := --param max-inline-insns-auto=400 --param max-inline-insns-single=800 \
 	--param inline-unit-growth=400 --param large-function-growth=4000 \
-	--param large-function-insns=20000 --param large-stack-frame-growth=4000
+	--param large-function-insns=20000 --param large-stack-frame-growth=4000 \
+	-fno-tree-slp-vectorize -fno-jump-tables
 profile_flags := -fprofile-use -fprofile-partial-training -Wno-missing-profile
 ifeq ($(MODE) $(origin OPTIMISE),release undefined)
 OPTIMISE := $(shell sh sim/packaging/probe-compiler.sh '$(lto_flags)' '$(profile_flags)' \

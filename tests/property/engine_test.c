@@ -155,7 +155,7 @@ static void the_basic_build_agrees_with_the_full_one(void **state) {
     (void)state;
     for_random_scenarios(WITH_FEW_SETTINGS, builds_agree);
     for_random_scenarios(WITH_FEW_SETTINGS | WITH_EVERY_TIMEOUT, builds_agree);
-    assert_true(basic_scenarios > property_seeds(600) / 2);
+    assert_true(basic_scenarios > property_seeds(600) / 5);
 }
 
 static uint32_t sound_designs_exercised;

@@ -34,7 +34,7 @@ static void pick(writer *w, const char *choices) {
 }
 
 static bool maybe(writer *w, unsigned odds, const char *key, const char *choices) {
-    if (!one_in(w, odds > 1 && has(w, WITH_FEW_SETTINGS) ? 8 * odds : odds)) return false;
+    if (!one_in(w, odds > 1 && has(w, WITH_FEW_SETTINGS) ? 16 * odds : odds)) return false;
     text_format(&w->out, ", %s: ", key);
     pick(w, choices);
     return true;
