@@ -26,7 +26,7 @@ for value in $(grep -rhoE '[0-9][0-9.a-z%/]*' scenarios/lessons | sort -u) 1_000
 done
 
 for shard in 1/1 1/2 2/2; do
-    "$retrysim" sweep $inputs/order.yaml --vary services.client.steps.orders.attempts=0..2:1 \
+    "$retrysim" sweep $inputs/order.yaml --vary services.client.steps.orders.attempts=1,2,3 \
         --shard $shard --format json -o "$seeds/merge/$(echo $shard | tr / -)" || [ $? = 1 ]
 done
 joined "$seeds/merge/1-2" "$seeds/merge/2-2" >"$seeds/merge/both"

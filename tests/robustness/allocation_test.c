@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/report.h"
 #include "robustness/jobs.h"
 
 typedef struct shortage {
@@ -59,7 +60,9 @@ static long perform(const task *what, shortage plan, product *made) {
 
 static bool owns_up(const product *made) {
     if (made->status == RETRYSIM_NO_MEMORY) return !made->scenario && !made->report;
-    return made->report && retrysim_report_verdict(made->report) == RETRYSIM_NO_VERDICT;
+    if (!made->report) return false;
+    return retrysim_report_verdict(made->report) == RETRYSIM_NO_VERDICT ||
+           bool_at(made->report->document, "fix_search.cut_short");
 }
 
 static void survive(const task *what, shortage plan, const char *right) {
