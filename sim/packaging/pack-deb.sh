@@ -6,7 +6,7 @@ stage=$1 version=$2 output=$3
 root=$stage/root
 
 mkdir -p "$root/DEBIAN" "$root/usr/share/doc/retrysim" "$stage/debian"
-cp -R README.md docs "$root/usr/share/doc/retrysim"
+cp -R docs/. "$root/usr/share/doc/retrysim"
 chmod -R u=rwX,go=rX "$root"
 gzip -9n "$root/usr/share/man/man1/retrysim.1"
 strip --strip-unneeded "$root/usr/bin/retrysim" "$root"/usr/lib/*/libretrysim.so.*

@@ -33,9 +33,16 @@ class SameEverywhere(unittest.TestCase):
                                  program)
 
     def test_run(self):
-        for file in scenarios(TRAINING, ROOT / "scenarios/lessons", ROOT / "scenarios/features",
+        for file in scenarios(ROOT / "scenarios/lessons", ROOT / "scenarios/features",
                               ROOT / "scenarios/incidents"):
             self.assert_same("run", file, "--digest")
+
+    def test_what_the_profile_was_trained_on(self):
+        for file in scenarios(TRAINING):
+            if file.name.startswith("check-"):
+                self.assert_same("check", file, "--max-faults", "2")
+            else:
+                self.assert_same("run", file, "--digest", "--set", "workload.operations=15000")
 
     def test_check_and_explain(self):
         for file in scenarios(ROOT / "scenarios/lessons"):

@@ -14,7 +14,8 @@ fuzz fuzz-test:
 	@$(MAKE) --no-print-directory MODE=fuzz BUILD=build/fuzz CC=clang $@
 else
 fuzzer_programs := $(fuzzers:%=$(BUILD)/tests/fuzz/%_fuzzer)
-$(fuzzer_programs): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/internal.a
+$(fuzzer_programs): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/fuzz/mutator.o \
+		$(BUILD)/internal.a
 	$(link) -fsanitize=fuzzer -Wl,--wrap=file_read
 
 $(BUILD)/seeds/words.dict: tests/fuzz/gather-seeds.sh $(BUILD)/retrysim

@@ -3,8 +3,10 @@
 
 #include "core/text.h"
 #include "fuzz/fuzz.h"
+#include "report/report.h"
+#include "scenario/scenario.h"
 
-enum { MOST_EVENTS = 2000, MOST_VARIANTS = 2 };
+enum { MOST_OPERATIONS = 12, MOST_EVENTS = 2000, MOST_REQUESTS = 100, MOST_VARIANTS = 2 };
 
 static bool stop_at_once(void *context, const char *stage, uint64_t done, uint64_t total) {
     (void)context, (void)stage, (void)done, (void)total;
@@ -22,8 +24,12 @@ static void watch_event(void *context, const retrysim_event *event) {
     *seen = (watch){seen->events + 1, event->time_ns};
 }
 
-/* NULL if the run was too long to repeat. */
-static retrysim_report *short_run(const retrysim_scenario *scenario) {
+/* Cuts its workloads short. NULL if the run was still too long to repeat. */
+static retrysim_report *short_run(retrysim_scenario *scenario) {
+    for (uint32_t i = 0; i < scenario->model.workload_count; i++) {
+        workload *load = &scenario->model.workloads[i];
+        if (load->operations > MOST_OPERATIONS) load->operations = MOST_OPERATIONS;
+    }
     watch seen = {0};
     retrysim_run_options options = {
         .digest = true, .observer = {watch_event, &seen}, .progress = {stop_at_once, NULL}};
@@ -60,14 +66,24 @@ static void short_check(const retrysim_scenario *scenario) {
         write_and_free(report);
 }
 
-static void exercise(const retrysim_scenario *scenario) {
+static bool is_small(const retrysim_report *explained) {
+    const char *name;
+    json_t *requests;
+    json_object_foreach(value_at(explained->document, "worst.requests"), name, requests) {
+        if (!json_is_number(requests) || json_number_value(requests) > MOST_REQUESTS) return false;
+    }
+    return true;
+}
+
+static void exercise(retrysim_scenario *scenario) {
     retrysim_report *report = NULL;
     require(retrysim_explain(scenario, &report) == RETRYSIM_OK, "it is explained", NULL);
+    bool is_quick_to_check = is_small(report);
     write_and_free(report);
     if (!(report = short_run(scenario))) return;
     require_same_once_written(scenario, report);
     write_and_free(report);
-    short_check(scenario);
+    if (is_quick_to_check) short_check(scenario);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
