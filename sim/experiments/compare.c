@@ -91,9 +91,8 @@ static void put_differences(study *work, json_t *entry, const side *subject, con
         put_number(build, figure, "relative", round_to_digits(relative, REPORTED_DIGITS));
         put_string(build, figure, "verdict", change_names[change_of(work->metrics[i], difference)]);
     }
-    put_invariant_names(build, entry, "new_violations", violations_beyond(subject, baseline));
-    put_invariant_names(build, entry, "fixed_violations",
-                        side_is_complete(subject) ? violations_beyond(baseline, subject) : 0);
+    put_invariant_names(build, entry, "new_violations", violations_added(subject, baseline));
+    put_invariant_names(build, entry, "fixed_violations", violations_fixed(subject, baseline));
 }
 
 static void add_clause(text *sentence, size_t *clauses, const char *words) {

@@ -24,8 +24,10 @@ typedef enum change {
 
 change change_of(const char *path, estimate difference);
 
-/* Violated by `one` and not by `other`: in their runs, or in their checks. */
-uint32_t violations_beyond(const side *one, const side *other);
+/* Sets of BIT(retrysim_invariant). One is added if it is new to the runs or new to the check, and
+ * fixed only if neither finds it any more. */
+uint32_t violations_added(const side *subject, const side *baseline);
+uint32_t violations_fixed(const side *subject, const side *baseline);
 
 /* Whether no limit cut its runs or its check short. */
 bool side_is_complete(const side *one);

@@ -14,9 +14,15 @@ change change_of(const char *path, estimate difference) {
     return (difference.mean > 0) == !strcmp(better, "higher") ? CHANGE_BETTER : CHANGE_WORSE;
 }
 
-uint32_t violations_beyond(const side *one, const side *other) {
-    return (one->runs->violated & ~other->runs->violated & ~other->checked.violated) |
-           (one->checked.violated & ~other->checked.violated & ~other->runs->violated);
+uint32_t violations_added(const side *subject, const side *baseline) {
+    return (subject->runs->violated & ~baseline->runs->violated) |
+           (subject->checked.violated & ~baseline->checked.violated);
+}
+
+uint32_t violations_fixed(const side *subject, const side *baseline) {
+    if (!side_is_complete(subject)) return 0;
+    return (baseline->runs->violated | baseline->checked.violated) &
+           ~(subject->runs->violated | subject->checked.violated);
 }
 
 bool side_is_complete(const side *one) {
@@ -53,7 +59,7 @@ static void doubt_missing(hearing *facts, uint32_t metric, uint32_t have, uint32
 }
 
 static void hear_violations(hearing *facts) {
-    uint32_t added = violations_beyond(facts->subject, facts->baseline);
+    uint32_t added = violations_added(facts->subject, facts->baseline);
     for (retrysim_invariant i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
         if (added & BIT(i))
             text_format(next_clause(&facts->against), "%s is newly violated",

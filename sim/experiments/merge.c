@@ -15,30 +15,22 @@ typedef struct merger {
     json_t **cells;
 } merger;
 
-static json_t *parse(study *work, const retrysim_shard *shard) {
-    const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped = shard->length >= 3 && !memcmp(shard->json, mark, 3) ? 3 : 0;
-    json_error_t error = {0};
-    json_t *document =
-        json_loadb(shard->json + skipped, shard->length - skipped, JSON_REJECT_DUPLICATES, &error);
-    if (document) return document;
-
-    origin where = {shard->name, error.line > 0 ? error.line : 0,
-                    error.column > 0 ? error.column : 1};
-    if (!*error.text || json_error_code(&error) == json_error_out_of_memory)
+static void report_syntax(study *work, const retrysim_shard *shard, const json_error_t *error) {
+    origin where = {shard->name, error->line > 0 ? error->line : 0,
+                    error->column > 0 ? error->column : 1};
+    if (!*error->text || json_error_code(error) == json_error_out_of_memory)
         diagnose_no_memory(&work->found);
     else if (!shard->length)
         diagnose_error(&work->found, (origin){.file = shard->name},
                        "is empty; run this shard again");
-    else if (json_error_code(&error) == json_error_premature_end_of_input)
+    else if (json_error_code(error) == json_error_premature_end_of_input)
         diagnose_error(&work->found, where, "is cut short; copy it again, or run this shard again");
-    else if (json_error_code(&error) == json_error_invalid_utf8)
+    else if (json_error_code(error) == json_error_invalid_utf8)
         diagnose_error(&work->found, where, "is not UTF-8; have `sweep -o FILE` write the shard");
     else
         diagnose_error(&work->found, where,
                        "is not the JSON that `sweep --shard I/N --format json` writes: %s",
-                       error.text);
-    return NULL;
+                       error->text);
 }
 
 static bool holds_its_cells(const json_t *document) {
@@ -62,6 +54,26 @@ static const char *flaw_of(json_t *document) {
                "again";
     return holds_its_cells(document) ? NULL
                                      : "was interrupted and lacks cells; run this shard again";
+}
+
+/* NULL after an error. Jansson can take a lack of memory for a mistake in its input, so a shard is
+ * blamed only when a second reading fails too. */
+static json_t *read_shard(study *work, const retrysim_shard *shard) {
+    size_t skipped = shard->length >= 3 && !memcmp(shard->json, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    json_error_t error;
+    const char *flaw = NULL;
+    for (int reading = 0; reading < 2; reading++) {
+        json_t *document = json_loadb(shard->json + skipped, shard->length - skipped,
+                                      JSON_REJECT_DUPLICATES, &error);
+        flaw = document ? flaw_of(document) : NULL;
+        if (document && !flaw) return document;
+        json_decref(document);
+    }
+    if (flaw)
+        diagnose_error(&work->found, (origin){.file = shard->name}, "%s", flaw);
+    else
+        report_syntax(work, shard, &error);
+    return NULL;
 }
 
 static const char *difference_between(const json_t *one, const json_t *other) {
@@ -97,15 +109,11 @@ static void adopt(merger *all, json_t *document, const char *name) {
 static void take(merger *all, json_t *document, const char *name) {
     diagnostics *found = &all->work.found;
     origin where = {.file = name};
-    const char *problem = flaw_of(document);
-    if (problem) {
-        diagnose_error(found, where, "%s", problem);
-        return;
-    }
     if (!all->first_name) adopt(all, document, name);
     if (all->work.memory.failed) return;
     uint64_t shard = count_at(document, "shard.index");
-    if ((problem = difference_between(document, all->work.document))) {
+    const char *problem = difference_between(document, all->work.document);
+    if (problem) {
         diagnose_error(found, where, "is not from the same sweep as %s: %s", all->first_name,
                        problem);
     } else if (all->names[shard - 1]) {
@@ -144,7 +152,7 @@ retrysim_status retrysim_merge(const retrysim_shard *shards, size_t count, retry
     study_begin(work, "sweep", NULL, NULL, messages);
     if (!count) diagnose_error(&work->found, (origin){0}, "there are no shards to merge");
     for (size_t i = 0; i < count; i++) {
-        json_t *document = parse(work, &shards[i]);
+        json_t *document = read_shard(work, &shards[i]);
         if (document) take(&all, document, shards[i].name);
         json_decref(document);
     }

@@ -82,6 +82,14 @@ class CompareTest(CommandTest):
         self.assertIn("no_duplicate_effects is newly violated",
                       self.retrysim(*command, "--check", status=1).stdout)
 
+    def test_check_never_weakens_a_gate_nor_calls_a_hidden_violation_fixed(self):
+        self.write("calm.yaml", LOST_REPLY.split("faults:")[0])
+        self.write("bare.yaml", LOST_REPLY)
+        self.retrysim("compare", "calm.yaml", "bare.yaml", "--check", "--fail-if", "new-violation",
+                      status=1)
+        report = self.report("compare", "bare.yaml", "calm.yaml", "--check")
+        self.assertEqual(report["subjects"][1]["fixed_violations"], [])
+
     def test_a_run_that_stops_at_a_limit_passes_no_gate(self):
         self.write("a.yaml", ENDLESS + f"variants: {{loop: {{set: {{{ATTEMPTS}: unlimited}}}}}}\n")
         report = self.report("compare", "a.yaml", "--fail-if", "load>+1", status=3)
