@@ -121,3 +121,9 @@ variants:
       services.disk: {}
       faults: [{kind: partition, from: db, at: disk, during: [0, 1s]}]
     expect: {calls.app.db.results: [failed], elapsed_ms: 52}
+  partition-spares-a-local-layer:
+    set:
+      services.db.steps: [{work: 10ms}, {call: driver, timeout: 50ms}]
+      services.driver: {local: true, steps: [{commit: row}]}
+      faults: [{kind: partition, at: db, during: [5ms, 20ms]}]
+    expect: {outcome: unknown, effects.row.standing: 1, faults.0.fired: 1}
