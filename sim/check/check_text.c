@@ -58,7 +58,7 @@ static void write_counterexample(const page *to, const char *invariant, const js
     const json_t *timeline = value_at(example, "run.timeline");
     say_heading(to->out, to->style, TONE_BAD, "%s is violated with %s fault%s%s", invariant,
                 faults ? show_count(faults).text : "no", plural(faults),
-                bool_at(example, "smallest") ? "" : " (fewer may do)");
+                bool_at(example, "smallest") || faults <= 1 ? "" : " (fewer may do)");
     write_conditions(to, example);
     page_blank_line(to);
     if (bool_at(example, "never_ends"))

@@ -87,6 +87,26 @@ static void write_no_fix(const page *to) {
         write_design_limits(to, json_object_get(to->document, "violations"));
 }
 
+/* `--set` ends its path at the first `=`, and a control character would be shown escaped. */
+static bool fits_command_line(const json_t *set) {
+    for (size_t i = 0; i < json_array_size(set); i++)
+        for (const char *at = string_at(json_array_get(set, i), "path"); *at; at++)
+            if (*at == '=' || (unsigned char)*at < ' ') return false;
+    return true;
+}
+
+static void write_remedies(const page *to, const json_t *found, bool has_options) {
+    const json_t *remedies = json_object_get(found, "remedies");
+    for (size_t i = 0; i < json_array_size(remedies); i++) {
+        const json_t *remedy = json_array_get(remedies, i);
+        say_paragraph(to->out, to->style, TONE_PLAIN, 2, "%s", string_at(remedy, "about"));
+        if (has_options) write_settings(to, json_object_get(remedy, "set"));
+    }
+    if (!has_options || !bool_at(found, "changes_expectations")) return;
+    say_paragraph(to->out, to->style, TONE_PLAIN, 2, "Drop the expectations of the old design.");
+    say_code(to->out, to->style, 4, "--set expect=null");
+}
+
 void page_write_fix(const page *to) {
     const json_t *found = json_object_get(to->document, "fix");
     if (!json_is_object(found)) {
@@ -97,21 +117,12 @@ void page_write_fix(const page *to) {
     say_heading(to->out, to->style, TONE_GOOD, is_whole ? "A fix that passes" : "A partial fix");
     write_fix_claim(to, found);
     page_blank_line(to);
-    const json_t *remedies = json_object_get(found, "remedies");
-    for (size_t i = 0; i < json_array_size(remedies); i++) {
-        say_paragraph(to->out, to->style, TONE_PLAIN, 2, "%s",
-                      string_at(json_array_get(remedies, i), "about"));
-        write_settings(to, json_object_get(json_array_get(remedies, i), "set"));
-    }
-    if (bool_at(found, "changes_expectations")) {
-        say_paragraph(to->out, to->style, TONE_PLAIN, 2,
-                      "Drop the expectations of the old design.");
-        say_code(to->out, to->style, 4, "--set expect=null");
-    }
+    bool has_options = fits_command_line(json_object_get(found, "set"));
+    write_remedies(to, found, has_options);
     page_blank_line(to);
+    bool is_first = strncmp(string_at(found, "variant"), "variants:", strlen("variants:")) == 0;
     say_paragraph(to->out, to->style, TONE_PLAIN, 2,
-                  strncmp(string_at(found, "variant"), "variants:", strlen("variants:")) == 0
-                      ? "Or paste this into the scenario:"
-                      : "Or paste this under the scenario's `variants`:");
+                  "%s this %s:", has_options ? "Or paste" : "Paste",
+                  is_first ? "into the scenario" : "under the scenario's `variants`");
     write_code(to, string_at(found, "variant"));
 }

@@ -12,22 +12,22 @@
 #define SILENCE BIT(RETRYSIM_ALWAYS_ANSWERS)
 
 static const remedy remedies[] = {
-    {DUPLICATES | HONESTY | WHOLENESS, propose_idempotence, false},
-    {HONESTY, propose_fenced_lookups, false},
-    {HONESTY | DUPLICATES, propose_admitting_doubt, false},
-    {HONESTY | WHOLENESS | DUPLICATES, propose_fenced_undo, false},
-    {HONESTY | WHOLENESS, propose_rollback, false},
-    {BIT(RETRYSIM_DEGRADED_IS_LABELLED) | HONESTY, propose_labels, false},
-    {LATE_STARTS | OVERRUNS | SILENCE | LOAD, propose_budget_checks, false},
-    {LATE_STARTS | OVERRUNS | ORPHANS, propose_propagation, false},
-    {OVERRUNS, propose_reserves, false},
-    {SILENCE | OVERRUNS | LOAD, propose_limits, false},
-    {OVERRUNS | ORPHANS | SILENCE | LATE_STARTS, propose_aborts, false},
-    {ORPHANS, propose_cancellation, false},
-    {BIT(RETRYSIM_RECOVERY_IS_BOUNDED), propose_recovery_budgets, false},
-    {LOAD | DUPLICATES, propose_outer_retries, true},
-    {LOAD | DUPLICATES, propose_inner_retries, true},
-    {LOAD, propose_fewer_attempts, true},
+    {propose_idempotence, DUPLICATES | HONESTY | WHOLENESS, false},
+    {propose_fenced_lookups, HONESTY, false},
+    {propose_admitting_doubt, HONESTY | DUPLICATES, false},
+    {propose_fenced_undo, HONESTY | WHOLENESS | DUPLICATES, false},
+    {propose_rollback, HONESTY | WHOLENESS, false},
+    {propose_labels, BIT(RETRYSIM_DEGRADED_IS_LABELLED) | HONESTY, false},
+    {propose_budget_checks, LATE_STARTS | OVERRUNS | SILENCE | LOAD, false},
+    {propose_propagation, LATE_STARTS | OVERRUNS | ORPHANS, false},
+    {propose_reserves, OVERRUNS, false},
+    {propose_limits, SILENCE | OVERRUNS | LOAD, false},
+    {propose_aborts, OVERRUNS | ORPHANS | SILENCE | LATE_STARTS, false},
+    {propose_cancellation, ORPHANS, false},
+    {propose_recovery_budgets, BIT(RETRYSIM_RECOVERY_IS_BOUNDED), false},
+    {propose_outer_retries, LOAD | DUPLICATES, true},
+    {propose_inner_retries, LOAD | DUPLICATES, true},
+    {propose_fewer_attempts, LOAD, true},
 };
 
 const remedy *remedy_at(size_t index) {

@@ -13,8 +13,8 @@ typedef struct proposal {
 } proposal;
 
 typedef struct remedy {
-    uint32_t helps; /* of BIT(retrysim_invariant) */
     void (*propose)(proposal *change);
+    uint32_t helps;        /* of BIT(retrysim_invariant) */
     bool gives_up_retries; /* so it is chosen only when nothing else as simple passes */
 } remedy;
 

@@ -89,6 +89,12 @@ class CheckTest(CommandTest):
         again = self.report("check", name, "--variant", "fixed")
         self.assertEqual(again["worst"]["requests"]["orders"], 2)
 
+    def test_a_name_that_set_cannot_take_gets_the_variant_alone(self):
+        scenario = LOST_REPLY.replace("orders", "a=b")
+        self.assertNotIn("--set", self.retrysim("check", "-", stdin=scenario, status=1).stdout)
+        variant = self.report("check", "-", stdin=scenario, status=1)["fix"]["variant"]
+        self.retrysim("check", "-", "--variant", "fixed", stdin=scenario + variant)
+
     def test_no_fixes(self):
         text = self.retrysim("check", self.file, "--no-fixes", status=1).stdout
         self.assertEqual(printed_settings(text), [])
@@ -127,7 +133,8 @@ class CheckTest(CommandTest):
 
     def test_other_formats(self):
         for name, mark in (("markdown", "### "), ("mermaid", "sequenceDiagram"), ("html", "<html")):
-            self.assertIn(mark, self.retrysim("check", self.file, "--format", name, status=1).stdout)
+            done = self.retrysim("check", self.file, "--format", name, status=1)
+            self.assertIn(mark, done.stdout)
 
     def test_bad_options(self):
         for option, value in (("--max-faults", "many"), ("--seeds", "0"), ("--random", "-1"),
