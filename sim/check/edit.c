@@ -25,16 +25,21 @@ void edits_set(edit_list *edits, arena *memory, const char *about, const char *p
     edits_add(edits, memory, (edit){.setting = setting, .about = about});
 }
 
+static const edit *either_at(const edit_list *first, const edit_list *second, uint32_t index) {
+    return index < first->count ? &first->items[index] : &second->items[index - first->count];
+}
+
 edit_list edits_joined(const edit_list *first, const edit_list *second, arena *memory) {
     name_table last = {0};
-    const edit_list *both[] = {first, second};
-    for (size_t list = 0; list < 2; list++)
-        for (edit *item = both[list]->items; item < both[list]->items + both[list]->count; item++)
-            table_put(memory, &last, item->setting.path, item);
+    uint32_t count = first->count + second->count;
+    for (uint32_t i = 0; i < count; i++)
+        table_put(memory, &last, either_at(first, second, i)->setting.path,
+                  either_at(first, second, i));
     edit_list joined = {0};
-    for (size_t list = 0; list < 2; list++)
-        for (edit *item = both[list]->items; item < both[list]->items + both[list]->count; item++)
-            if (table_get(&last, item->setting.path) == item) edits_add(&joined, memory, *item);
+    for (uint32_t i = 0; i < count; i++) {
+        const edit *item = either_at(first, second, i);
+        if (table_get(&last, item->setting.path) == item) edits_add(&joined, memory, *item);
+    }
     return joined;
 }
 

@@ -87,6 +87,7 @@ static candidate judge(fixer *work, edit_list edits, survey_options options, uin
     tried.outcomes = total->outcomes;
     work->result->checks++;
     spend(work, total->states + total->runs + (total->has_endless_run ? WORK_PER_ENDLESS_RUN : 0));
+    work->result->was_cut_short |= total->stop != SEARCH_COMPLETE && total->stop != SEARCH_FOUND;
     work->is_interrupted |= total->stop == SEARCH_INTERRUPTED;
     if (work->is_interrupted) work->work_left = 0;
     survey_free(&searched);
@@ -131,7 +132,7 @@ static candidate minimised(fixer *work, candidate best, uint32_t forbidden) {
     for (uint32_t size = best.edits.count / 2; size > 1; size /= 2)
         drop_runs(work, &best, size, forbidden);
     while (drop_runs(work, &best, 1, forbidden)) continue;
-    best.is_minimal = work->work_left > 0;
+    best.is_minimal = !work->result->was_cut_short && work->work_left > 0;
     return best;
 }
 
@@ -261,7 +262,7 @@ void fix_find(const retrysim_scenario *scenario, const survey_options *options,
             trial_was_whole ? mended : judge(&work, mended.edits, work.proof, ~mended.violated);
         proved.is_minimal = mended.is_minimal;
         if (proved.passes) keep(result, original, proved);
-        result->was_cut_short |= !proved.passes && !proved.most_faults;
+
         if (proved.passes || proved.most_faults <= work.trial.search.max_faults) break;
         set_trial_faults(&work, proved.most_faults);
     }

@@ -66,7 +66,9 @@ static void write_fix_claim(const page *to, const json_t *found) {
         say_paragraph(to->out, to->style, TONE_WARNING, 2,
                       "With them the operation never succeeds: its work does not fit its limits.");
     if (is_whole) return;
-    text_add(&words, "Still violated, whatever was tried: ");
+    text_add(&words, bool_at(to->document, "fix_search.cut_short")
+                         ? "Still violated when the search for a fix stopped: "
+                         : "Still violated, whatever was tried: ");
     words_add_list(&words, json_object_get(found, "remaining"));
     text_add(&words, ".");
     page_say(to, TONE_WARNING, 2, &words);

@@ -123,7 +123,8 @@ static void count_call(bounds *found, const step *calling, scope above) {
 
 /* Recursion goes by how deeply steps are nested in one handler, which the loader limits. */
 static void count_steps(bounds *found, step_list steps, scope above) {
-    for (const step *item = steps.items; item < steps.items + steps.count; item++) {
+    for (uint32_t i = 0; i < steps.count; i++) {
+        const step *item = &steps.items[i];
         scope inside = above;
         inside.runs = count_product(above.runs, (uint64_t)item->repeat * item->copies);
         if (item->probability <= 0) inside.runs = 0;

@@ -86,6 +86,13 @@ static void bounds_follow_from_the_settings(void **state) {
     }
 }
 
+static void a_service_with_no_steps_takes_no_time(void **state) {
+    (void)state;
+    retrysim_report *report = explain_yaml("services: {app: {steps: []}}");
+    assert_path(report, "worst", "{'elapsed_ms': 0, 'requests': {'app': 1}}");
+    retrysim_report_free(report);
+}
+
 static void layers_multiply(void **state) {
     (void)state;
     retrysim_report *report =
@@ -195,6 +202,7 @@ static void a_long_chain_neither_recurses_nor_wraps(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_follow_from_the_settings),
+        cmocka_unit_test(a_service_with_no_steps_takes_no_time),
         cmocka_unit_test(layers_multiply),
         cmocka_unit_test(a_local_layer_takes_as_long_as_its_steps),
         cmocka_unit_test(each_mistake_is_found_at_its_line),
