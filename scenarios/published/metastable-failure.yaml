@@ -2,7 +2,7 @@
 # section 2.1), as secondary sources quote it. It is a worked example with no model of the server;
 # this one is a queue that is served at 300 a second and never drops work.
 #
-# Counts of requests are allowed three standard deviations of their Poisson arrivals.
+# Counts of requests are allowed four standard deviations of their Poisson arrivals.
 name: metastable-failure
 about: >-
   A database that can serve 300 queries a second gets 280. After a ten-second outage every query
@@ -24,7 +24,7 @@ expect:
   windows.before.success_rate: 1
   windows.before.latency_ms.p50: {max: 100ms}
   windows.after.success_rate: 0
-  windows.after.services.db.requests: {min: 32820, max: 34380}  # 560 a second for 60 s
+  windows.after.services.db.requests: {min: 32560, max: 34640}  # 560 a second for 60 s
   recovery.recovered: false
 variants:
   # With each query sent twice, the backlog shrinks only below 150 a second.

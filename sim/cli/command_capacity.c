@@ -16,7 +16,7 @@ static int run(invocation *call) {
 const command command_capacity = {
     .name = "capacity",
     .operands = "FILE",
-    .summary = "find the highest rate from which an outage still recovers",
+    .summary = "Find the highest rate from which an outage still recovers",
     .about = "Runs the scenario's workload at higher and lower rates, and brackets to about 1%\n"
              "the highest at which every seed recovers once the faults have ended.\n",
     .examples = "retrysim capacity scenarios/published/metastable-failure.yaml\n",

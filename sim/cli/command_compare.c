@@ -103,7 +103,7 @@ static int run(invocation *call) {
 const command command_compare = {
     .name = "compare",
     .operands = "FILE...",
-    .summary = "compare variants, or an old file and a new one, on the same seeds",
+    .summary = "Compare variants, or an old file and a new one, on the same seeds",
     .about = "With one file, holds each variant (or each --variant given) against the scenario.\n"
              "With several, holds each against the first. Differences are taken seed by seed\n"
              "and come with 95% intervals. Only --fail-if makes the exit status 1.\n",

@@ -26,7 +26,7 @@ static int run(invocation *call) {
 const command command_merge = {
     .name = "merge",
     .operands = "PART...",
-    .summary = "join the shards of a sweep",
+    .summary = "Join the shards of a sweep",
     .about = "Prints what the whole sweep would have printed, from the JSON of its shards in\n"
              "any order. Refuses shards that are missing, repeated, damaged or from another\n"
              "sweep.\n",

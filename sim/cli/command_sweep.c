@@ -90,7 +90,7 @@ static int run(invocation *call) {
 const command command_sweep = {
     .name = "sweep",
     .operands = "FILE",
-    .summary = "run a grid of settings on all cores",
+    .summary = "Run a grid of settings on all cores",
     .about = "Runs every combination of the --vary values on the same seeds. The output is the\n"
              "same for any --jobs, and for shards that `merge` joins. If a sweep is stopped or\n"
              "killed, the same command goes on from the cells that were finished.\n",

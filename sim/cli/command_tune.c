@@ -40,7 +40,7 @@ static int run(invocation *call) {
 const command command_tune = {
     .name = "tune",
     .operands = "FILE",
-    .summary = "find the best settings that pass check and keep to your limits",
+    .summary = "Find the best settings that pass check and keep to your limits",
     .about = "Drops the candidates in which check or a run finds a violation, ranks those that\n"
              "meet every --require, and confirms the winner on fresh seeds. Prints the\n"
              "trade-off between success, latency and load, and a variant to paste.\n",

@@ -184,8 +184,7 @@ retrysim_status retrysim_tune(const retrysim_scenario *scenario,
     put_front(&all);
     bool is_complete = !put_candidates(&all) && is_finished;
     put_bool(&work->build, work->document, "interrupted", work->interrupted);
-    retrysim_verdict without_winner = is_complete ? RETRYSIM_NOT_PASSED : RETRYSIM_NO_VERDICT;
-    study_conclude(work, has_value(work->document, "best") ? RETRYSIM_PASSED : without_winner,
-                   is_complete);
+    bool has_best = has_value(work->document, "best");
+    if (is_complete) study_conclude(work, has_best ? RETRYSIM_PASSED : RETRYSIM_NOT_PASSED, true);
     return study_end(work, tune_write, out);
 }

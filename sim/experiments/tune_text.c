@@ -114,6 +114,9 @@ static void write_best(const json_t *document, const json_t *best, retrysim_styl
     table_candidate(&rows, document, best, style);
     table_finish(&rows, style, out);
     add_gap(out, style);
+    if (!bool_at(document, "complete"))
+        say_paragraph(out, style, TONE_WARNING, 0,
+                      "A candidate that stopped at a limit may be better.");
     say_paragraph(out, style, bool_at(document, "checked") ? TONE_PLAIN : TONE_WARNING, 0,
                   "%s To keep it, add this to the scenario:",
                   bool_at(document, "checked") ? "check finds no violation in it."

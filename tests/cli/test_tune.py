@@ -1,4 +1,4 @@
-from experiments import ATTEMPTS, BACKOFF, FLAKY, STEADY, WORK
+from experiments import ATTEMPTS, BACKOFF, ENDLESS, FLAKY, STEADY, WORK
 from support import LOST_REPLY, CommandTest
 
 TIMEOUT = "services.client.steps.server.timeout"
@@ -57,6 +57,12 @@ class TuneTest(CommandTest):
                              "success_rate", "--max-states", "1", status=3)
         self.assertIsNone(report["best"])
         self.assertEqual(statuses(report), {(3,): "check incomplete"})
+
+    def test_a_winner_beside_an_unknown_is_given_with_no_verdict(self):
+        report = self.report("tune", self.write("a.yaml", ENDLESS), "--vary",
+                             f"{ATTEMPTS}=2,unlimited", "--minimize", "load", "--seeds", "1",
+                             "--no-check", status=3)
+        self.assertEqual(report["best"]["set"], {ATTEMPTS: 2})
 
     def test_a_winner_by_luck_gives_way_to_the_next(self):
         # One attempt succeeds 70% of the time. Find a seed on which it looks like 73%.
