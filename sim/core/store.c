@@ -1,10 +1,15 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "core/store.h"
 
 #include <assert.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20, ALIGNMENT = 8 };
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 32 << 20, HUGE_PAGE = 2 << 20, ALIGNMENT = 8 };
 
 typedef struct store_chunk {
     struct store_chunk *next;
@@ -12,9 +17,22 @@ typedef struct store_chunk {
     _Alignas(ALIGNMENT) char bytes[];
 } chunk;
 
+/* A million queued requests are visited all over, and small pages make that twice as slow. */
+static void ask_for_huge_pages(chunk *fresh) {
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)fresh->bytes % HUGE_PAGE;
+    if (fresh->size >= 4 * (size_t)HUGE_PAGE)
+        (void)madvise(fresh->bytes + skipped, fresh->size - skipped, MADV_HUGEPAGE);
+#else
+    (void)fresh;
+#endif
+}
+
 static chunk *new_chunk(size_t size) {
     chunk *fresh = malloc(sizeof *fresh + size);
-    if (fresh) *fresh = (chunk){.size = size};
+    if (!fresh) return NULL;
+    *fresh = (chunk){.size = size};
+    ask_for_huge_pages(fresh);
     return fresh;
 }
 

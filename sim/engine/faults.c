@@ -73,8 +73,10 @@ pending_fault *fault_add_pending(engine *e, request *r, pending_fault what) {
 
 static void answer_on_arrival(extras *more, const fault *chosen, retrysim_result result) {
     /* In the order of the results, `error` beats `failed`, which beats `rejected`. */
-    if (result > more->instant_reply.result)
-        more->instant_reply = (answer){chosen->retry_after, chosen->status, (uint8_t)result};
+    answer *reply = &more->instant_reply;
+    if (result > reply->result ||
+        (result == reply->result && chosen->retry_after > reply->retry_after))
+        *reply = (answer){chosen->retry_after, chosen->status, (uint8_t)result};
 }
 
 static int32_t position_in(const fault *chosen, const request *r) {

@@ -158,6 +158,7 @@ void witness_overdue(engine *e) {
 
 /* When nothing is left to happen, what has not ended never will, and its operation is quiet. */
 void witness_unfinished(engine *e) {
+    if (!e->is_searching && e->quiet_operations == e->results->operations.total) return;
     for (request *r = e->world.last_carved; r; r = r->carved_before) {
         if (!r->holds) continue;
         judge_open_request(e, r, true);

@@ -1,6 +1,8 @@
 /* A replica's workers, and the queue for them. */
 #include "engine/trace.h"
 
+enum { LONG_QUEUE = 1000 };
+
 admission workers_admit(engine *e, request *r) {
     replica *at = r->replica;
 
@@ -25,6 +27,24 @@ void workers_leave_queue(engine *e, request *r) {
     e->queued--;
 }
 
+static void fetch(const void *record, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)record + offset, 1);
+}
+
+/* Requests in a long queue have left the cache, so those near its front are fetched early: the
+ * third itself, what the second points to, and what that points to for the first. */
+static __attribute__((noinline)) void fetch_front_of_queue(const replica *at) {
+    const request *first = RECORD_OF(at->queue.next, request, body.wake.line);
+    const request *second = RECORD_OF(first->body.wake.line.next, request, body.wake.line);
+    fetch(second->body.wake.line.next, sizeof(request));
+    fetch(second->operation, sizeof(operation));
+    if (second->parent) fetch(second->parent, offsetof(request, call));
+    if (second->extras) fetch(second->extras, sizeof(extras));
+    if (first->extras) __builtin_prefetch(first->extras->pending);
+}
+
 /* The worker passes straight to the next in the queue, so that no newcomer can take it first. */
 void workers_free_one(engine *e, replica *at) {
     if (!at->waiting || ADVANCED(at->is_crashing)) {
@@ -34,6 +54,7 @@ void workers_free_one(engine *e, replica *at) {
     request *next = RECORD_OF(at->host->service->lifo ? at->queue.previous : at->queue.next,
                               request, body.wake.line);
     workers_leave_queue(e, next);
+    if (RARELY(at->waiting > LONG_QUEUE)) fetch_front_of_queue(at);
     next->stage = REQUEST_AT_WORKER;
     next->body.wake.kind = TURN_COMES;
     if (ADVANCED(e->is_searching))

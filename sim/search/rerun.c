@@ -6,13 +6,14 @@ enum { MOST_RANDOM_FAULTS = 12, MOST_SHRINKS = 50 };
 
 typedef placement (*chooser)(player *p, const request *r, void *context, nanos **held_for);
 
-/* One whole run. Returns what it violates, and leaves its faults in p->moves. */
-static uint32_t play_once(player *p, chooser choose, void *context, play_pause *pause) {
+/* One whole run, which leaves its faults in p->moves. */
+static play_pause play_once(player *p, chooser choose, void *context) {
+    play_pause pause;
     const model *scenario = p->engine.model;
     player_restore(p, 0);
     p->moves.length = 0;
     for (uint32_t i = 0; i < scenario->service_count; i++) p->figures.services[i].requests = 0;
-    while ((*pause = player_advance(p)) == PLAY_CHOOSES) {
+    while ((pause = player_advance(p)) == PLAY_CHOOSES) {
         request *r = player_request(p);
         nanos *held_for = NULL;
         placement placed = choose(p, r, context, &held_for);
@@ -20,8 +21,9 @@ static uint32_t play_once(player *p, chooser choose, void *context, play_pause *
         if (made) *made = (move){r->body.luck, placed, false};
         placement_apply(&p->engine, r, placed, held_for);
     }
-    if (p->moves.failed) player_stop(p, SEARCH_MEMORY_LIMIT);
-    return p->engine.raised;
+    if (!p->moves.failed) return pause;
+    player_stop(p, SEARCH_MEMORY_LIMIT);
+    return PLAY_STOPPED;
 }
 
 static const move *move_on(const vector *moves, const request *r) {
@@ -86,8 +88,7 @@ bool rerun_as_script(player *p, const finding *way, counterexample *out) {
     *out = (counterexample){ARENA_NEW(memory, fault, count), ARENA_NEW(memory, check_kind, count),
                             (uint32_t)count, .never_ends = way->never_ends};
     if (!writer.scripted || !out->faults || !out->placed) return false;
-    play_pause pause;
-    play_once(p, follow_and_log, &writer, &pause);
+    play_pause pause = play_once(p, follow_and_log, &writer);
     out->never_ends |= pause == PLAY_NEVER_ENDS;
     bool is_whole = !writer.sent.failed && pause != PLAY_STOPPED;
     for (size_t i = 0; i < count && is_whole; i++) {
@@ -107,8 +108,7 @@ static placement follow(player *p, const request *r, void *context, nanos **held
 }
 
 static uint32_t play_and_collect(player *p, chooser choose, void *context) {
-    play_pause pause;
-    play_once(p, choose, context, &pause);
+    play_pause pause = play_once(p, choose, context);
     if (pause == PLAY_STOPPED) return 0;
     search_results *found = p->found;
     const operation *op = player_operation(p);

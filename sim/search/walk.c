@@ -4,6 +4,9 @@
 #include <string.h>
 
 #define DEFAULT_MAX_STATES UINT64_C(3000000)
+/* Runs with no faults left add no states, so the limit on states also bounds the requests played.
+ */
+#define REQUESTS_FOR_EACH_STATE 100
 #define DEFAULT_MAX_BYTES (UINT64_C(1) << 30)
 
 /* One state on the way, and the branch from it that is being explored. */
@@ -44,6 +47,7 @@ void walk_open(walker *w, player *p) {
 
 void walk_forget(walker *w) {
     visited_close(&w->table);
+    w->requests_played = 0;
 }
 
 void walk_close(walker *w) {
@@ -113,8 +117,9 @@ static void enter_level(walker *w, uint32_t state, size_t saved, uint32_t faults
     if (!fresh ||
         visited_bytes(&w->table) + w->p->saved.capacity + w->levels.capacity > w->max_bytes)
         player_stop(w->p, SEARCH_MEMORY_LIMIT);
-    if (w->table.count > w->max_states && !w->p->options->unpruned)
-        player_stop(w->p, SEARCH_STATE_LIMIT);
+    bool is_over = w->table.count > w->max_states ||
+                   w->requests_played / REQUESTS_FOR_EACH_STATE > w->max_states;
+    if (is_over && !w->p->options->unpruned) player_stop(w->p, SEARCH_STATE_LIMIT);
 }
 
 /* The way here has come back to `state`, so the moves since then can be made again for ever. */
@@ -150,6 +155,7 @@ static play_pause play_to_next_state(walker *w, uint32_t faults_left) {
         play_pause pause = player_advance(p);
         if (pause != PLAY_CHOOSES) return pause;
         request *r = player_request(p);
+        w->requests_played++;
         if (faults_left || !mine->met_the_bound) {
             bool may_place = player_may_place(p, r);
             if (may_place && faults_left) return pause;

@@ -13,6 +13,7 @@ typedef struct walker {
     vector levels;   /* the choices on the way to the present state */
     vector unclosed; /* states whose cycle is still being explored */
     uint64_t max_states, max_bytes;
+    uint64_t requests_played;
     uint64_t serial; /* stands in for a fingerprint where states are not to be merged */
     char stage[48];
 } walker;
