@@ -1,5 +1,9 @@
 #include "cli/experiment.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 bool option_list(const invocation *call, const char *name, repeated_option *store,
                  retrysim_strings *out) {
     *out = (retrysim_strings){store->values, 0};
@@ -14,12 +18,22 @@ bool option_list(const invocation *call, const char *name, repeated_option *stor
     return true;
 }
 
+/* Each run needs the memory that the last one freed. Handing it back to the kernel in between
+ * costs a sixth of the time, and makes the threads wait for one another. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
+}
+
 static bool protect(void *call, const char *path) {
     return protect_input(call, path);
 }
 
 bool experiment_options(invocation *call, repeated_option *metrics,
                         retrysim_experiment_options *out) {
+    keep_freed_memory();
     uint64_t seeds = 0, jobs = 0;
     if (!option_number(call, "seeds", 1, RETRYSIM_MOST_SEEDS, &seeds) ||
         !option_number(call, "jobs", 1, RETRYSIM_MOST_JOBS, &jobs))
