@@ -33,7 +33,7 @@ bool agenda_grow(agenda *events) {
         orders[leaf] = item->order | leaf;
     }
     for (size_t leaf = 2 * capacity; leaf-- > capacity + old;) {
-        dues[leaf] = SLOT_IS_EMPTY;
+        dues[leaf] = LEAF_IS_EMPTY;
         free_leaves[events->free_count++] = (uint32_t)leaf;
     }
     for (size_t node = capacity - 1; node > 0; node--) {

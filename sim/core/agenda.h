@@ -11,11 +11,11 @@
 #include "core/ring.h"
 #include "core/store.h"
 
-/* An order is a class, then a sequence number, and leaves room for the slot in the tree. */
-enum { AGENDA_SLOT_BITS = 24, AGENDA_LANES = 8 };
-#define ORDER_STEP (UINT64_C(1) << AGENDA_SLOT_BITS)
+/* An order is a class, then a sequence number, and leaves room for its leaf in the tree. */
+enum { AGENDA_LEAF_BITS = 24, AGENDA_LANES = 8, AGENDA_DEEP = 64 };
+#define ORDER_STEP (UINT64_C(1) << AGENDA_LEAF_BITS)
 #define ORDER_ORDINARY (UINT64_C(1) << 63)
-#define SLOT_IS_EMPTY (UINT64_C(1) << 63)
+#define LEAF_IS_EMPTY (UINT64_C(1) << 63)
 
 typedef enum event_place { EVENT_IDLE, EVENT_IN_TREE, EVENT_IN_LINE } event_place;
 
@@ -71,25 +71,34 @@ static inline void agenda_set_leaf(agenda *events, size_t node, uint64_t due, ui
     } while (node > 1);
 }
 
+/* In a deep tree, stopping at the first node that an event loses is worth a mispredicted branch. */
+static inline void agenda_fill_leaf(agenda *events, size_t node, uint64_t due, uint64_t order) {
+    do {
+        events->dues[node] = due;
+        events->orders[node] = order;
+        node >>= 1;
+    } while (node && due < events->dues[node] + (order < events->orders[node]));
+}
+
 static inline void agenda_free_leaf(agenda *events, size_t leaf) {
-    agenda_set_leaf(events, leaf, SLOT_IS_EMPTY, 0);
+    agenda_set_leaf(events, leaf, LEAF_IS_EMPTY, 0);
     events->free_leaves[events->free_count++] = (uint32_t)leaf;
 }
 
 /* Schedules an event whose `due` and `order` are set. */
 static inline void agenda_insert(agenda *events, event *item) {
     uint64_t due = (uint64_t)item->due, order = item->order;
-    size_t leaf = events->vacated;
-    if (leaf)
-        events->vacated = 0;
-    else if (events->free_count || agenda_grow(events))
-        leaf = events->free_leaves[--events->free_count];
-    else
-        return;
+    size_t vacated = events->vacated;
+    if (!vacated && !events->free_count && !agenda_grow(events)) return;
+    size_t leaf = vacated ? vacated : events->free_leaves[--events->free_count];
+    events->vacated = 0;
     item->leaf = (uint32_t)leaf;
     item->place = EVENT_IN_TREE;
     events->owners[leaf] = item;
-    agenda_set_leaf(events, leaf, due, order | leaf);
+    if (!vacated && leaf >= AGENDA_DEEP)
+        agenda_fill_leaf(events, leaf, due, order | leaf);
+    else
+        agenda_set_leaf(events, leaf, due, order | leaf);
 }
 
 static inline void agenda_add(agenda *events, event *item, nanos due) {
@@ -189,7 +198,7 @@ static inline event *agenda_next(agenda *events) {
             agenda_comes_before(at_once, (uint64_t)in_order->due, in_order->order))
             return agenda_leave_line(at_once);
         if (agenda_comes_before(in_order, due, order)) return agenda_leave_line(in_order);
-        if (due >= SLOT_IS_EMPTY) return NULL;
+        if (due >= LEAF_IS_EMPTY) return NULL;
         event *item = events->owners[events->vacated = (size_t)(order % ORDER_STEP)];
         item->place = EVENT_IDLE;
         if (item->kind || (item = agenda_take_from_lane(events, item))) return item;

@@ -31,6 +31,13 @@ void store_save(const store *memory, void *bytes);
 /* Goes back to what was saved from this same store. */
 void store_restore(store *memory, const void *bytes);
 
+/* Starts bringing a record into the cache. */
+static inline void store_fetch(const void *record, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)record + offset, 1);
+}
+
 /* Records of one size that are free to be used again. The link overlays a record's first field. */
 typedef struct pool {
     struct pool_link {

@@ -138,8 +138,20 @@ static void give_up(engine *e, call *c, request *r, retrysim_result result, retr
     request_release(e, r);
 }
 
+/* In a storm one timer after another fires, for attempts that have long since left the cache. */
+static void fetch_next_to_expire(const event *lane) {
+    const ring *first = lane->line.next, *second = first->next;
+    if (first == &lane->line || second == &lane->line) return;
+    const request *soonest = RECORD_OF(first, request, expiry.line);
+    store_fetch(soonest->call, sizeof(call));
+    store_fetch(soonest->parent, offsetof(request, call));
+    store_fetch(soonest->operation, sizeof(operation));
+    store_fetch(RECORD_OF(second, request, expiry.line), sizeof(request));
+}
+
 void attempt_expires(engine *e, request *r) {
     call *c = r->call;
+    if (c->site->lane) fetch_next_to_expire(c->site->lane);
     bool is_newest = r->attempt == c->attempts;
     retrysim_result result =
         r->flags & IS_CONNECTING ? RETRYSIM_RESULT_CONNECT_TIMEOUT : RETRYSIM_RESULT_TIMEOUT;

@@ -27,21 +27,15 @@ void workers_leave_queue(engine *e, request *r) {
     e->queued--;
 }
 
-static void fetch(const void *record, size_t size) {
-    enum { CACHE_LINE = 64 };
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)record + offset, 1);
-}
-
 /* Requests in a long queue have left the cache, so those near its front are fetched early: the
  * third itself, what the second points to, and what that points to for the first. */
 static __attribute__((noinline)) void fetch_front_of_queue(const replica *at) {
     const request *first = RECORD_OF(at->queue.next, request, body.wake.line);
     const request *second = RECORD_OF(first->body.wake.line.next, request, body.wake.line);
-    fetch(second->body.wake.line.next, sizeof(request));
-    fetch(second->operation, sizeof(operation));
-    if (second->parent) fetch(second->parent, offsetof(request, call));
-    if (second->extras) fetch(second->extras, sizeof(extras));
+    store_fetch(second->body.wake.line.next, sizeof(request));
+    store_fetch(second->operation, sizeof(operation));
+    if (second->parent) store_fetch(second->parent, offsetof(request, call));
+    if (second->extras) store_fetch(second->extras, sizeof(extras));
     if (first->extras) __builtin_prefetch(first->extras->pending);
 }
 
