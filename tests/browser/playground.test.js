@@ -35,14 +35,14 @@ const CALM = `services:
 `;
 
 inPlayground('it opens on order-42, and a variant changes the picture', async (page) => {
-  assert.deepEqual(await page.locator('.body .effect text').allTextContents(), [
+  assert.deepEqual(await page.locator('.body .effect .strong').allTextContents(), [
     'order 42',
     'order 43',
   ]);
   await page.getByLabel('Variant').selectOption('with-key');
   await shown(page, 'no violation');
   assert.match(await page.textContent('#changes'), /services.orders.dedupe: true/);
-  assert.deepEqual(await page.locator('.body .effect text').allTextContents(), ['order 42']);
+  assert.deepEqual(await page.locator('.body .effect .strong').allTextContents(), ['order 42']);
 });
 
 inPlayground('typing changes the picture, and an error is shown at its line', async (page) => {

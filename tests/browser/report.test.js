@@ -42,7 +42,7 @@ test('order-42 shows the lost reply, both commits and the violation', () =>
   withReport(browser, ['run', ORDER_42], async (page) => {
     assert.deepEqual(await texts(page, '.heads text'), ['client', 'orders']);
     assert.deepEqual(await texts(page, '.message.reply text'), ['ok · lost', 'ok']);
-    assert.deepEqual(await texts(page, '.body .effect text'), ['order 42', 'order 43']);
+    assert.deepEqual(await texts(page, '.body .effect .strong'), ['order 42', 'order 43']);
     assert.match(await page.textContent('.callout'), /no_duplicate_effects/);
     assert.match(await page.textContent('.gauges'), /1\.48 s left of 2 s/);
   }));
@@ -139,7 +139,7 @@ test('a fault is shaded where it lasts', () =>
 test('a check shows its counterexample and its reach', () =>
   withReport(browser, ['check', ORDER_42], async (page) => {
     assert.match(await page.textContent('h2'), /no_duplicate_effects breaks with 1 fault/);
-    assert.deepEqual(await texts(page, '.body .effect text'), ['order 42', 'order 43']);
+    assert.deepEqual(await texts(page, '.body .effect .strong'), ['order 42', 'order 43']);
     assert.match(await page.textContent('main'), /Every placement of up to 2 faults/);
   }));
 
@@ -214,7 +214,7 @@ test('every lesson and incident is drawn, in each variant', () =>
       await page.setContent(
         retrysim(['run', ...argumentsOf({ path, variant }), '--format', 'html']),
       );
-      assert.ok((await page.locator('.body .message, .plot .line').count()) > 0, path);
+      assert.ok((await page.locator('.body .caption, .plot .line').count()) > 0, path);
       await assertWhole(page);
     }
   }));
