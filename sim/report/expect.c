@@ -7,6 +7,7 @@
 #include "scenario/scenario.h"
 
 #define CHECK_PREFIX "check."
+#define RECOVERY_PATH "invariants.recovers_within"
 
 enum { MOST_KEYS_LISTED = 12 };
 
@@ -36,6 +37,15 @@ static bool is_time(const char *path) {
     return false;
 }
 
+static bool ends_in(const char *path, const char *name) {
+    const char *dot = strrchr(path, '.');
+    return strcmp(dot ? dot + 1 : path, name) == 0;
+}
+
+static bool is_share(const char *path) {
+    return ends_in(path, "success_rate");
+}
+
 static void refuse(const reading *from, const char *problem) {
     diagnose_error(from->found, from->where, "the expectation `%s` %s", from->path, problem);
 }
@@ -43,7 +53,10 @@ static void refuse(const reading *from, const char *problem) {
 static bool read_figure(const reading *from, const char *typed, double *out) {
     nanos duration;
     if (!parse_number(typed, out)) return true;
-    if (!is_time(from->path)) return !parse_ratio(typed, out);
+    /* On a count, `{min: 99%}` would ask for 0.99 operations. */
+    if (!is_time(from->path))
+        return (is_share(from->path) || ends_in(from->path, "amplification")) &&
+               !parse_ratio(typed, out);
     if (parse_duration(typed, &duration)) return false;
     *out = nanos_to_ms(duration);
     return true;
@@ -51,9 +64,12 @@ static bool read_figure(const reading *from, const char *typed, double *out) {
 
 static void put_figure(const reading *from, json_t *parent, const char *key, const doc_node *node) {
     double value = 0;
-    if (!read_figure(from, doc_string(node), &value))
+    bool is_read = read_figure(from, doc_string(node), &value);
+    if (is_share(from->path) && !(is_read && value >= 0 && value <= 1))
+        refuse(from, "takes a share, such as 0.99 or 99%, or {min, max}");
+    else if (!is_read)
         refuse(from, is_time(from->path) ? "takes milliseconds, a duration, or {min, max}"
-                                         : "takes a number, a percentage, or {min, max}");
+                                         : "takes a number with no unit or %, or {min, max}");
     put_number(from->build, parent, key, value);
 }
 
@@ -123,7 +139,7 @@ static void put_map(const reading *from, json_t *map, const doc_node *node, cons
                            from->path, key, nearest_suggestion(&search).text);
         }
         reading inner = *from;
-        if (is_time(key)) inner.path = key;
+        if (is_time(key) || is_share(key) || ends_in(key, "amplification")) inner.path = key;
         put_expected(&inner, map, key, node->items[i], json_object_get(actual, key));
     }
 }
@@ -236,9 +252,21 @@ static bool depends_on_run(const json_t *document, const char *path) {
     return is_by_invariant && json_object_getn(invariants, rest, strcspn(rest, "."));
 }
 
+static bool put_result(const reading *from, json_t *entry, bool holds, bool is_written) {
+    put_bool(from->build, entry, "holds", holds);
+    put_string(from->build, entry, "file", from->where.file);
+    put_count(from->build, entry, "line", from->where.line);
+    put_bool(from->build, entry, "written", is_written);
+    return holds;
+}
+
 static bool judge_one(const reading *from, json_t *list, const json_t *document, const char *path,
                       const doc_node *value) {
     const json_t *actual = value_at(document, path);
+    if (strcmp(path, "passed") == 0) {
+        refuse(from, "would depend on itself; name the `violations` that you expect");
+        return false;
+    }
     if (!actual && !depends_on_run(document, path)) {
         refuse_path(from, document, path);
         return false;
@@ -257,29 +285,45 @@ static bool judge_one(const reading *from, json_t *list, const json_t *document,
     if (is_set) check_members(from, expected, is_violations);
     bool holds = is_set ? covers(expected, actual) && covers(actual, expected)
                         : matches(expected, actual ? actual : json_null());
-    put_bool(from->build, entry, "holds", holds);
-    put_string(from->build, entry, "file", from->where.file);
-    put_count(from->build, entry, "line", from->where.line);
-    put_bool(from->build, entry, "written", value != NULL);
-    return holds;
+    return put_result(from, entry, holds, value != NULL);
+}
+
+/* A workload that asks for a recovery must show one, and so does not pass with none to judge. */
+static bool judge_recovery(builder *build, const retrysim_scenario *scenario, json_t *list,
+                           const json_t *document, diagnostics *found) {
+    const json_t *state = value_at(document, RECOVERY_PATH);
+    bool is_workload = json_object_get(document, "recovery");
+    if (!is_workload || strcmp(string_at(document, RECOVERY_PATH), "not_exercised") != 0)
+        return true;
+    diagnose_warning(found, scenario_origin(scenario),
+                     "`recovers_within` had nothing to judge: it needs a fault with `during`, and "
+                     "operations that start after the last such fault has ended");
+    json_t *entry = put_object(build, list, NULL);
+    put_string(build, entry, "path", RECOVERY_PATH);
+    put_string(build, entry, "expected", "held");
+    put_shared(build, entry, "actual", state);
+    return put_result(&(reading){.build = build}, entry, false, false);
 }
 
 bool expect_judge(builder *build, const retrysim_scenario *scenario, expect_scope scope,
                   json_t *document, diagnostics *found) {
     json_t *list = json_array();
-    bool all_hold = true, names_violations = false;
+    bool all_hold = true, names_violations = false, names_recovery = false;
     for (uint32_t i = 0; i < scenario->expectation_count && !build->failed; i++) {
         const expectation *wanted = &scenario->expectations[i];
         const char *path = path_in_scope(wanted, scope);
         if (!path) continue;
         reading from = {build, found, wanted->path, wanted->where};
         names_violations |= strcmp(path, "violations") == 0;
+        names_recovery |= strcmp(path, RECOVERY_PATH) == 0;
         all_hold &= judge_one(&from, list, document, path, wanted->value);
     }
     reading unwritten = {
         build, found, scope == EXPECT_CHECK ? CHECK_PREFIX "violations" : "violations", {0}};
     if (!names_violations && !build->failed)
         all_hold &= judge_one(&unwritten, list, document, "violations", NULL);
+    if (!names_recovery && !build->failed)
+        all_hold &= judge_recovery(build, scenario, list, document, found);
     put(build, document, "expectations", list);
     return all_hold;
 }

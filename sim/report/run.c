@@ -162,6 +162,9 @@ static retrysim_verdict judge(builder *build, const retrysim_scenario *scenario,
         put_array(build, document, "expectations");
         return RETRYSIM_NO_VERDICT;
     }
+    if (!count_at(document, "operations.total"))
+        diagnose_warning(found, scenario_origin(scenario),
+                         "the workload started no operation, so the run tested nothing");
     bool holds = expect_judge(build, scenario, EXPECT_RUN, document, found);
     bool fired = required_faults_fired(document, &scenario->model, found);
     return holds && fired ? RETRYSIM_PASSED : RETRYSIM_NOT_PASSED;

@@ -175,7 +175,10 @@ static tally tally_of(const json_t *document) {
         const json_t *entry = json_array_get(expectations, i);
         bool is_written = bool_at(entry, "written");
         counts.written += is_written;
-        *(is_written ? &counts.missed : &counts.missed_unwritten) += !bool_at(entry, "holds");
+        bool is_default_violations =
+            !is_written && strcmp(string_at(entry, "path"), "violations") == 0;
+        *(is_default_violations ? &counts.missed_unwritten : &counts.missed) +=
+            !bool_at(entry, "holds");
     }
     for (size_t i = 0; i < json_array_size(faults); i++)
         counts.unfired += is_unfired(json_array_get(faults, i));

@@ -7,6 +7,10 @@ const char *retrysim_scenario_name(const retrysim_scenario *scenario) {
     return scenario->model.name;
 }
 
+origin scenario_origin(const retrysim_scenario *scenario) {
+    return (origin){.file = scenario->source->file};
+}
+
 size_t retrysim_scenario_variant_count(const retrysim_scenario *scenario) {
     return doc_count(scenario->source->variants);
 }
@@ -52,7 +56,16 @@ const doc_node *scenario_setting(const retrysim_scenario *scenario, const char *
                                  arena *memory) {
     diagnostics ignored = {0};
     loader job = {memory, memory, scenario->source, .found = &ignored};
-    return find_setting(&job, scenario_document(scenario, memory), path);
+    return find_setting(&job, scenario_document(scenario, memory), path, (origin){0});
+}
+
+void scenario_check_path(const retrysim_scenario *scenario, const char *path, origin where,
+                         diagnostics *found) {
+    arena memory = {0};
+    loader job = {&memory, &memory, scenario->source, .found = found};
+    find_setting(&job, scenario_document(scenario, &memory), path, where);
+    if (memory.failed) diagnose_no_memory(found);
+    arena_free(&memory);
 }
 
 doc_node *scenario_applied(const retrysim_scenario *scenario, arena *memory) {

@@ -60,7 +60,7 @@ void apply_setting(loader *job, doc_node *root, const char *path, origin where,
 void apply_settings(loader *job, doc_node *root, const doc_node *settings);
 
 /* What `path` holds, or NULL. It may write out shorthands in `root`. */
-doc_node *find_setting(loader *job, doc_node *root, const char *path);
+doc_node *find_setting(loader *job, doc_node *root, const char *path, origin where);
 
 /* Gives the steps of one handler their names, in the order written. Start with {0}.
  * NULL for a step that has none. */

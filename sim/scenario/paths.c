@@ -303,8 +303,8 @@ void apply_settings(loader *job, doc_node *root, const doc_node *settings) {
                       settings->items[i]);
 }
 
-doc_node *find_setting(loader *job, doc_node *root, const char *path) {
-    walk at = {.job = job, .path = path};
+doc_node *find_setting(loader *job, doc_node *root, const char *path, origin where) {
+    walk at = {.job = job, .path = path, .where = where};
     doc_node *value = root && follow(&at, root) ? doc_item(at.parent, at.index) : NULL;
     return doc_is(value, DOC_NULL) ? NULL : value;
 }

@@ -37,10 +37,17 @@ retrysim_status scenario_from_document(const doc_node *root, const char *name,
                                        const retrysim_overrides *overrides, retrysim_scenario **out,
                                        retrysim_messages *messages);
 
+/* Its file, for a message about the whole of it. */
+origin scenario_origin(const retrysim_scenario *scenario);
+
 /* What a `--set` path holds, presets and policies included, or NULL if it is not set. The node
  * lives as long as both the scenario and `memory`. */
 const doc_node *scenario_setting(const retrysim_scenario *scenario, const char *path,
                                  arena *memory);
+
+/* An error at `where` unless `path` is a place for a setting, whether or not one is there. */
+void scenario_check_path(const retrysim_scenario *scenario, const char *path, origin where,
+                         diagnostics *found);
 
 /* What the overrides changed, as a new map of paths to values: the variant's `set`, and then the
  * settings, in order. NULL when memory has run out. */

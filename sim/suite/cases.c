@@ -180,6 +180,18 @@ static void try_case(trial *now, const retrysim_scenario *scenario) {
         try_check(now, scenario, seed);
 }
 
+/* A variant's `expect` replaces the scenario's, so one with none would pass unchecked. */
+static void warn_if_unchecked(trial *now, const retrysim_scenario *base,
+                              const retrysim_scenario *variant) {
+    if (!variant || variant->expectation_count || !expect_has_any(base, EXPECT_CHECK)) return;
+    diagnostics found = {.messages = &now->results->messages};
+    diagnose_warning(&found, scenario_origin(base),
+                     "the variant `%s` has no `expect`, so `check` does not run on it; give it "
+                     "`expect: {check.violations: []}`",
+                     variant->model.variant);
+    now->results->build.failed |= found.status == RETRYSIM_NO_MEMORY;
+}
+
 /* The settings of the command line apply after a variant's, as they do in `run`. */
 static void try_variants(trial *now, const retrysim_scenario *base, retrysim_overrides overrides) {
     for (size_t i = 0; i < retrysim_scenario_variant_count(base) && may_go_on(now); i++) {
@@ -189,6 +201,7 @@ static void try_variants(trial *now, const retrysim_scenario *base, retrysim_ove
         if (went_well(
                 now, retrysim_scenario_derive(base, &overrides, &variant, &now->results->messages)))
             try_case(now, variant);
+        warn_if_unchecked(now, base, variant);
         retrysim_scenario_free(variant);
     }
 }

@@ -8,9 +8,9 @@
 #include "scenario/scenario.h"
 
 /* What decides the grade always comes from the rubric. */
-static const char *const examiners_keys[] = {"faults",   "invariants", "expect", "check",
-                                             "variants", "permitted",  "seed",   "workload",
-                                             "windows",  NULL};
+static const char *const examiners_keys[] = {"faults",   "invariants",   "expect", "check",
+                                             "variants", "permitted",    "seed",   "workload",
+                                             "windows",  "double_click", NULL};
 static const char *const descriptive_keys[] = {"name",   "about",     "version",
                                                "expect", "permitted", NULL};
 
@@ -32,36 +32,12 @@ static const doc_node *pattern_at(const doc_node *permitted, uint32_t index) {
     return doc_string(permitted) ? permitted : doc_item(permitted, index);
 }
 
-retrysim_status rubric_load(const char *path, retrysim_scenario **out,
-                            retrysim_messages *messages) {
-    diagnostics found = {messages, retrysim_scenario_load_file(path, NULL, out, messages)};
-    if (found.status != RETRYSIM_OK) return found.status;
-    arena memory = {0};
-    const doc_node *permitted = doc_get(scenario_document(*out, &memory), "permitted");
-    if (memory.failed)
-        diagnose_no_memory(&found);
-    else if (!pattern_count(permitted))
-        diagnose_error(&found, (origin){path, 0, 0},
-                       "this is not a rubric: it needs `permitted`, a list of the settings that an "
-                       "answer may change");
-    for (uint32_t i = 0; i < pattern_count(permitted) && !memory.failed; i++) {
-        const doc_node *pattern = pattern_at(permitted, i);
-        if (doc_string(pattern) && starts_with_one_of(pattern->text, examiners_keys))
-            diagnose_error(&found, pattern->where,
-                           "`%s` cannot be permitted, since it decides the grade", pattern->text);
-    }
-    arena_free(&memory);
-    if (found.status == RETRYSIM_OK) return RETRYSIM_OK;
-    retrysim_scenario_free(*out);
-    *out = NULL;
-    return found.status;
-}
-
 typedef struct grading {
     const retrysim_scenario *rubric, *answer;
     arena memory;
     builder *build;
-    json_t *values; /* by path, as YAML */
+    json_t *values;                                        /* by path, as YAML */
+    void (*visit)(struct grading *work, const char *path); /* each that a pattern stands for */
 } grading;
 
 /* Figures are the same however they are written, as with 1s and 1000ms. */
@@ -110,7 +86,7 @@ static const char *path_of_child(grading *work, const char *path, const doc_node
     return joined(work, path, format_number(index).text);
 }
 
-/* Takes every setting that `path`, followed by the rest of a pattern, stands for. Each level of
+/* Visits every setting that `path`, followed by the rest of a pattern, stands for. Each level of
  * recursion goes a level into the rubric. */
 static void expand(grading *work, const char *path, const char *pattern) {
     const char *star = pattern;
@@ -118,7 +94,7 @@ static void expand(grading *work, const char *path, const char *pattern) {
            ((star > pattern && star[-1] != '.') || (star[1] && star[1] != '.')))
         star++;
     if (!star) {
-        take(work, joined(work, path, pattern));
+        work->visit(work, joined(work, path, pattern));
         return;
     }
     const char *before =
@@ -135,6 +111,68 @@ static void expand(grading *work, const char *path, const char *pattern) {
         for (uint32_t i = 0; i < doc_count(parent) && !work->memory.failed; i++)
             expand(work, path_of_child(work, parent_path, parent, i), rest);
     }
+}
+
+typedef struct probe {
+    grading work;
+    const char *first_miss;
+    bool has_hit;
+} probe;
+
+static void try_path(grading *work, const char *path) {
+    probe *search = (probe *)work;
+    if (search->has_hit) return;
+    diagnostics quiet = {0};
+    scenario_check_path(work->rubric, path, (origin){0}, &quiet);
+    work->memory.failed |= quiet.status == RETRYSIM_NO_MEMORY;
+    search->has_hit = quiet.status == RETRYSIM_OK;
+    if (!search->first_miss) search->first_miss = path;
+}
+
+/* A pattern that fits nothing would have every answer's change there ignored. */
+static void check_pattern(const retrysim_scenario *rubric, const doc_node *pattern,
+                          diagnostics *found) {
+    probe search = {{.rubric = rubric, .answer = rubric, .visit = try_path}, NULL, false};
+    size_t length = strlen(pattern->text);
+    /* A last `*` may stand for keys that only an answer has. */
+    while (length > 2 && strncmp(pattern->text + length - 2, ".*", 2) == 0) length -= 2;
+    const char *stem = arena_copy(&search.work.memory, pattern->text, length);
+    if (stem) expand(&search.work, "", stem);
+    if (search.work.memory.failed)
+        diagnose_no_memory(found);
+    else if (!search.first_miss)
+        diagnose_error(found, pattern->where, "`%s` fits nothing in this rubric", pattern->text);
+    else if (!search.has_hit)
+        scenario_check_path(rubric, search.first_miss, pattern->where, found);
+    arena_free(&search.work.memory);
+}
+
+retrysim_status rubric_load(const char *path, retrysim_scenario **out,
+                            retrysim_messages *messages) {
+    diagnostics found = {messages, retrysim_scenario_load_file(path, NULL, out, messages)};
+    if (found.status != RETRYSIM_OK) return found.status;
+    arena memory = {0};
+    const doc_node *permitted = doc_get(scenario_document(*out, &memory), "permitted");
+    if (memory.failed)
+        diagnose_no_memory(&found);
+    else if (!pattern_count(permitted))
+        diagnose_error(&found, (origin){path, 0, 0},
+                       "this is not a rubric: it needs `permitted`, a list of the settings that an "
+                       "answer may change");
+    for (uint32_t i = 0; i < pattern_count(permitted) && !memory.failed; i++) {
+        const doc_node *pattern = pattern_at(permitted, i);
+        if (!doc_string(pattern)) continue;
+        if (starts_with_one_of(pattern->text, examiners_keys))
+            diagnose_error(&found, pattern->where,
+                           "`%s` cannot be permitted, since it decides the grade", pattern->text);
+        else
+            check_pattern(*out, pattern, &found);
+    }
+    arena_free(&memory);
+    if (found.status == RETRYSIM_OK) return RETRYSIM_OK;
+    retrysim_scenario_free(*out);
+    *out = NULL;
+    return found.status;
 }
 
 static void put_differences(grading *work, json_t *list, const char *path, const doc_node *ours,
@@ -176,7 +214,8 @@ static retrysim_status graft(grading *work, json_t *taken, retrysim_scenario **o
 retrysim_status rubric_apply(const retrysim_scenario *rubric, const retrysim_scenario *answer,
                              builder *build, json_t *notes, retrysim_scenario **out,
                              retrysim_messages *messages) {
-    grading work = {.rubric = rubric, .answer = answer, .build = build, .values = json_object()};
+    grading work = {
+        .rubric = rubric, .answer = answer, .build = build, .values = json_object(), .visit = take};
     const doc_node *permitted = doc_get(scenario_document(rubric, &work.memory), "permitted");
     for (uint32_t i = 0; i < pattern_count(permitted); i++)
         if (doc_string(pattern_at(permitted, i))) expand(&work, "", pattern_at(permitted, i)->text);

@@ -134,6 +134,27 @@ class RubricTest(CommandTest):
     def test_a_step_is_found_by_name(self) -> None:
         self.grade(SOLVED.replace("      - {call", "      - work: 1ms\n      - {call"), 0)
 
+    def test_a_permitted_path_that_fits_nothing_is_an_error(self) -> None:
+        for pattern, message in [
+            ("services.orders.dedup", "did you mean `dedupe`?"),
+            ("services.ordrs.dedupe", "did you mean `orders`?"),
+            ("services.ordrs", "did you mean `orders`?"),
+            ("services.*.steps.ordrs.key", "did you mean `orders`?"),
+            ("services.*.steps.*.kye", "did you mean `key`?"),
+            ("services.orders.dedup.*", "did you mean `dedupe`?"),
+            ("servces.*.dedupe", "fits nothing"),
+            ("services.*.endpoints.*.budget", "fits nothing"),
+            ("double_click", "cannot be permitted"),
+        ]:
+            with self.subTest(pattern):
+                text = self.grade(SOLVED, 2, RUBRIC.replace("services.*.dedupe", pattern))
+                self.assertIn("x.rubric.yaml:12:", text)
+                self.assertIn(message, text)
+
+    def test_a_permitted_path_need_not_be_set_in_the_rubric(self) -> None:
+        more = "services.*.dedupe, services.*.steps.orders.backoff.*, services.orders.cleanup.when"
+        self.grade(SOLVED, 0, RUBRIC.replace("services.*.dedupe", more))
+
     def test_a_rubric_must_be_one(self) -> None:
         self.assertIn("not a rubric", self.grade(SOLVED, 2, LOST_REPLY))
         self.assertIn("cannot be permitted",
