@@ -76,17 +76,15 @@ static retrysim_status play(replayer *work, bool with_timeline, retrysim_report 
 }
 
 /* A first run tells what else the same faults violate, all of which the scenario must expect. */
-static retrysim_status add_expectation(replayer *work, const witness *example) {
+static retrysim_status add_expectation(replayer *work) {
     retrysim_report *first = NULL;
     retrysim_status status = play(work, false, &first);
     if (status != RETRYSIM_OK) return status;
     arena *memory = &work->memory;
     doc_node *expect = doc_put(memory, work->root, "expect", doc_map(memory));
-    doc_comment(memory, expect,
-                example->never_ends ? "This run never ends, so it stops at a limit and cannot pass "
-                                      "until the design is fixed."
-                                    : "This passes while the violation is there. After a fix, "
-                                      "delete it to keep the proof.");
+    doc_comment(
+        memory, expect,
+        "This passes while the violation is there. After a fix, delete it to keep the proof.");
     doc_node *names = doc_put(memory, expect, "violations", doc_list(memory));
     const json_t *violations = value_at(first->document, "violations");
     for (size_t i = 0; i < json_array_size(violations); i++)
@@ -123,7 +121,12 @@ void replay_put(builder *build, json_t *entry, const retrysim_scenario *scenario
     retrysim_status status = document_of(&work, scenario, example);
     if (status == RETRYSIM_OK) {
         make_counterexample(&work, &scenario->model, example);
-        status = add_expectation(&work, example);
+        if (example->never_ends)
+            doc_comment(&work.memory, doc_get(work.root, "about"),
+                        "This run never ends: it stops at a limit, and passes only once the design "
+                        "is fixed.");
+        else
+            status = add_expectation(&work);
     }
     if (status == RETRYSIM_OK) status = play(&work, true, &run);
 

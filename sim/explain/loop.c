@@ -162,9 +162,16 @@ static nanos last_start(const loop_setting *setting, uint64_t attempts, nanos at
                        waits_longest_total(call, attempts - 1, setting->asked_wait));
 }
 
-/* From the last attempt's start to the call's end, which may wait for a lease to run out. */
-static nanos last_stretch(const call_spec *call, nanos attempt) {
-    return call->overlap == OVERLAP_REDELIVER ? call->overlap_after : attempt;
+/* From the last attempt's start to the call's end, which may wait for a lease to run out. The lease
+ * stops counting at a result that is not retried, or at a deadline, and open attempts then go on.
+ */
+static nanos last_stretch(const loop_setting *setting, nanos attempt) {
+    const call_spec *call = setting->call;
+    if (call->overlap != OVERLAP_REDELIVER) return attempt;
+    bool retries_all = call->derived.method_is_retried && !(EVERY_FAILURE & ~call->retry_on.named);
+    bool has_deadline = setting->may_have_deadline || call->timing.budget != TIME_NEVER;
+    bool lease_ends_it = retries_all && !has_deadline && !call->breaker;
+    return lease_ends_it ? call->overlap_after : nanos_max(call->overlap_after, attempt);
 }
 
 /* How far past its deadline the loop can run. `late` is an attempt that starts with no time. */
@@ -178,7 +185,7 @@ static nanos overshoot(const loop_setting *setting, uint64_t attempts, nanos lat
                                waits_longest(setting->call, attempts - 1, setting->asked_wait));
         /* fall through */
     case BUDGET_CHECK_NEVER:
-        return nanos_after(last_start(setting, attempts, late), last_stretch(setting->call, late));
+        return nanos_after(last_start(setting, attempts, late), last_stretch(setting, late));
     }
     return late;
 }
@@ -189,8 +196,8 @@ loop_times loop_time(const loop_setting *setting, const loop_limits *limits, nan
     loop_times times = {.attempt = longest_attempt(setting, limits->remaining, reply, true)};
     times.last_start = last_start(setting, limits->attempts,
                                   longest_attempt(setting, limits->remaining, reply, false));
-    nanos length = nanos_after(times.last_start, last_stretch(setting->call, times.attempt));
-    times.attempt = nanos_min(times.attempt, last_stretch(setting->call, times.attempt));
+    nanos length = nanos_after(times.last_start, last_stretch(setting, times.attempt));
+    times.attempt = nanos_min(times.attempt, last_stretch(setting, times.attempt));
     /* `abort` also begins a wait for which no attempt is left in time. */
     if (timing->budget_check == BUDGET_CHECK_ABORT && limits->attempts < setting->call->attempts)
         length = nanos_after(length,

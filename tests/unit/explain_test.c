@@ -46,6 +46,10 @@ static void bounds_follow_from_the_settings(void **state) {
         {"steps: [{call: db, timeout: 1s, attempts: 9, retry_budget: {tokens: 2}}]", "", "3000",
          "3"},
         {"steps: [{call: db, timeout: 1s, attempts: 3, hedge: 50ms}]", "", "1100", "3"},
+        {"steps: [{call: db, attempts: 3, redeliver_after: 50ms}]", "", "150", "3"},
+        /* A refusal of the third ends the lease, and leaves the others open. */
+        {"steps: [{call: db, timeout: 1s, attempts: 3, redeliver_after: 50ms, retry_on: [reset]}]",
+         "", "1100", "3"},
         {"steps: [{call: db, budget: 1s, timeout: 600ms, attempts: 3, recalculate: false}]", "",
          "1800", "3"},
         {"budget: 2s, steps: [{call: db}, {call: db, timeout: 1s}]", "", "2000", "2"},
