@@ -11,6 +11,7 @@ typedef struct table_cell {
     tone shade;
     alignment align; /* of a heading's column */
     size_t width;    /* of a heading's column */
+    bool is_hidden;  /* a heading's column, in the part that is being written */
 } cell;
 
 static void add_cell(table *grid, cell added) {
@@ -26,7 +27,7 @@ static void add_cell(table *grid, cell added) {
 }
 
 void table_column(table *grid, alignment align, const char *heading) {
-    add_cell(grid, (cell){arena_string(&grid->memory, heading), TONE_FAINT, align, 0});
+    add_cell(grid, (cell){arena_string(&grid->memory, heading), TONE_FAINT, align, 0, false});
     grid->column_count++;
 }
 
@@ -77,12 +78,16 @@ static void measure(table *grid) {
     if (text_finish(&safe) != RETRYSIM_OK) grid->memory.failed = true;
 }
 
-/* Takes from the widest column that wraps until the table fits. */
-static void narrow(table *grid, size_t page) {
+static size_t whole_width(const table *grid) {
     size_t total = grid->indent + GAP * (grid->column_count - 1);
     for (size_t column = 0; column < grid->column_count; column++)
         total += grid->cells[column].width;
-    for (; total > page; total--) {
+    return total;
+}
+
+/* Takes from the widest column that wraps until the table fits. */
+static void narrow(table *grid, size_t page) {
+    for (size_t total = whole_width(grid); total > page; total--) {
         cell *widest = NULL;
         for (cell *next = grid->cells; next < grid->cells + grid->column_count; next++)
             if (next->align == ALIGN_WRAP && (!widest || next->width > widest->width))
@@ -98,6 +103,7 @@ static bool write_line(const table *grid, cell *row, size_t hang, retrysim_style
     bool has_more = false;
     for (size_t column = 0; column < grid->column_count; column++) {
         const cell *heading = &grid->cells[column];
+        if (heading->is_hidden) continue;
         const char *rest = row[column].string;
         bool wraps = heading->align == ALIGN_WRAP;
         size_t lead = wraps && *rest ? hang : 0;
@@ -123,13 +129,55 @@ static bool has_headings(const table *grid) {
     return false;
 }
 
+static void write_rows(table *grid, size_t first, retrysim_style style, text *out) {
+    for (size_t i = first; i < grid->cell_count; i += grid->column_count) {
+        const char *label = grid->cells[i].string;
+        for (size_t hang = 0; write_line(grid, &grid->cells[i], hang, style, out);) hang = GAP;
+        grid->cells[i].string = label;
+    }
+}
+
+static bool says_nothing(const table *grid, size_t column) {
+    for (size_t i = grid->column_count + column; i < grid->cell_count; i += grid->column_count)
+        if (*grid->cells[i].string && strcmp(grid->cells[i].string, "-") != 0) return false;
+    return true;
+}
+
+/* Shows the first column, and from `next` on those that fit. Returns the first that does not. */
+static size_t choose_part(table *grid, size_t next, size_t page) {
+    size_t label_width = grid->indent + grid->cells[0].width, used = label_width;
+    for (size_t column = 1; column < grid->column_count; column++)
+        grid->cells[column].is_hidden = true;
+    for (; next < grid->column_count; next++) {
+        if (says_nothing(grid, next)) continue;
+        bool is_first = used == label_width;
+        used += GAP + grid->cells[next].width;
+        if (used > page && !is_first) break;
+        grid->cells[next].is_hidden = false;
+    }
+    return next;
+}
+
+/* A terminal would break long rows in mid-figure, so there a wide table comes in parts. */
+static bool needs_parts(const table *grid, retrysim_style style) {
+    return style.width && whole_width(grid) > page_width(style) &&
+           grid->cells[0].width < page_width(style) / 2;
+}
+
 static void write_text(table *grid, retrysim_style style, text *out) {
     measure(grid);
     if (grid->memory.failed) return;
     narrow(grid, page_width(style));
     size_t first = has_headings(grid) ? 0 : grid->column_count;
-    for (size_t i = first; i < grid->cell_count; i += grid->column_count)
-        for (size_t hang = 0; write_line(grid, &grid->cells[i], hang, style, out);) hang = GAP;
+    if (!needs_parts(grid, style)) {
+        write_rows(grid, first, style, out);
+        return;
+    }
+    for (size_t next = 1; next < grid->column_count;) {
+        if (next > 1) text_add(out, "\n");
+        next = choose_part(grid, next, page_width(style));
+        write_rows(grid, first, style, out);
+    }
 }
 
 void table_finish(table *grid, retrysim_style style, text *out) {

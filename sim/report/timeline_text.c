@@ -136,7 +136,7 @@ void timeline_write_phases(const json_t *timeline, retrysim_style style, text *o
     table_column(&grid, ALIGN_RIGHT, "budget");
     table_column(&grid, ALIGN_RIGHT, "used");
     table_column(&grid, ALIGN_RIGHT, "attempts");
-    table_column(&grid, ALIGN_LEFT, "status");
+    table_column(&grid, ALIGN_WRAP, "status");
     table_column(&grid, ALIGN_LEFT, "fallback");
     for (size_t i = 0; i < shown; i++) add_phase_row(&grid, json_array_get(phases, i), style);
     table_finish(&grid, style, out);
