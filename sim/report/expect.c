@@ -100,6 +100,36 @@ static const char *usual_spelling(const char *typed) {
     return typed;
 }
 
+/* The one key of `object` that `typed` spells in any case or style, or else its usual spelling. */
+static const char *usual_key(const json_t *object, const char *typed) {
+    if (json_object_get(object, typed)) return typed;
+    const char *key, *match = NULL;
+    const json_t *child;
+    json_object_foreach((json_t *)object, key, child) {
+        if (!word_equal(key, typed)) continue;
+        if (match) return typed;
+        match = key;
+    }
+    return match ? match : usual_spelling(typed);
+}
+
+/* Respells the parts of `path` after its first `prefix` bytes as the report spells them. */
+static const char *usual_path(arena *memory, const json_t *document, const char *path,
+                              size_t prefix) {
+    for (size_t settled = 0;;) {
+        const char *rest;
+        const json_t *reached = value_towards(document, path + prefix, &rest);
+        size_t start = (size_t)(rest - path), length = strcspn(rest, ".");
+        const char *typed = length && start >= settled ? arena_copy(memory, rest, length) : NULL;
+        const char *respelled = typed ? arena_format(memory, "%.*s%s%s", (int)start, path,
+                                                     usual_key(reached, typed), rest + length)
+                                      : NULL;
+        if (!respelled) return path;
+        path = respelled;
+        settled = start + 1;
+    }
+}
+
 /* YAML leaves a scalar's type open, so the actual value, where there is one, settles it. */
 static void put_scalar(const reading *from, json_t *parent, const char *key, const doc_node *node,
                        const json_t *actual) {
@@ -129,7 +159,10 @@ static void put_list(const reading *from, json_t *list, const doc_node *node,
 
 static void put_map(const reading *from, json_t *map, const doc_node *node, const json_t *actual) {
     for (uint32_t i = 0; i < node->count; i++) {
-        const char *key = doc_key(node, i);
+        const char *key = usual_key(actual, doc_key(node, i));
+        if (json_object_get(map, key))
+            diagnose_error(from->found, from->where, "the expectation `%s` has `%s` twice",
+                           from->path, key);
         if (!json_object_get(actual, key)) {
             nearest_word search = {.typed = key};
             nearest_offer(&search, "min");
@@ -260,6 +293,10 @@ static bool put_result(const reading *from, json_t *entry, bool holds, bool is_w
     return holds;
 }
 
+static bool means_none(const doc_node *value) {
+    return !value || doc_is(value, DOC_NULL) || (value->text && word_equal(value->text, "none"));
+}
+
 static bool judge_one(const reading *from, json_t *list, const json_t *document, const char *path,
                       const doc_node *value) {
     const json_t *actual = value_at(document, path);
@@ -275,7 +312,7 @@ static bool judge_one(const reading *from, json_t *list, const json_t *document,
     bool is_set = is_violations || strcmp(path, "outcomes") == 0;
     json_t *entry = put_object(from->build, list, NULL);
     put_string(from->build, entry, "path", from->path);
-    if (is_violations && (!value || doc_is(value, DOC_NULL)))
+    if (is_violations && means_none(value))
         put_array(from->build, entry, "expected");
     else
         put_expected(from, entry, "expected", value, actual);
@@ -308,12 +345,17 @@ static bool judge_recovery(builder *build, const retrysim_scenario *scenario, js
 bool expect_judge(builder *build, const retrysim_scenario *scenario, expect_scope scope,
                   json_t *document, diagnostics *found) {
     json_t *list = json_array();
+    arena memory = {0};
     bool all_hold = true, names_violations = false, names_recovery = false;
     for (uint32_t i = 0; i < scenario->expectation_count && !build->failed; i++) {
         const expectation *wanted = &scenario->expectations[i];
         const char *path = path_in_scope(wanted, scope);
         if (!path) continue;
+        size_t prefix = (size_t)(path - wanted->path);
         reading from = {build, found, wanted->path, wanted->where};
+        if (!value_at(document, path))
+            from.path = usual_path(&memory, document, wanted->path, prefix);
+        path = from.path + prefix;
         names_violations |= strcmp(path, "violations") == 0;
         names_recovery |= strcmp(path, RECOVERY_PATH) == 0;
         all_hold &= judge_one(&from, list, document, path, wanted->value);
@@ -325,5 +367,7 @@ bool expect_judge(builder *build, const retrysim_scenario *scenario, expect_scop
     if (!names_recovery && !build->failed)
         all_hold &= judge_recovery(build, scenario, list, document, found);
     put(build, document, "expectations", list);
+    build->failed |= memory.failed;
+    arena_free(&memory);
     return all_hold;
 }

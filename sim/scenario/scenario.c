@@ -94,8 +94,28 @@ static void name_after_file(loader *job, doc_node *root) {
     doc_put(job->memory, root, "name", doc_text(job->memory, name));
 }
 
+/* The paths of `check` all get the prefix `check.`, however it is spelled or nested. */
+static void add_expectation(arena *memory, doc_node *flat, const doc_node *key, doc_node *value) {
+    size_t length = strcspn(key->text, ".");
+    const char *start = arena_copy(memory, key->text, length);
+    bool is_of_check = start && word_equal(start, "check");
+    bool is_nested = is_of_check && !key->text[length] && doc_key(value, 0);
+    for (uint32_t i = 0; i < (is_nested ? value->count : 1); i++) {
+        const char *path = is_nested     ? arena_format(memory, "check.%s", doc_key(value, i))
+                           : is_of_check ? arena_format(memory, "check%s", key->text + length)
+                                         : key->text;
+        origin where = (is_nested ? value->keys[i] : key)->where;
+        doc_add(memory, flat, doc_from(doc_text(memory, path), where),
+                is_nested ? value->items[i] : value);
+    }
+}
+
 static void list_expectations(retrysim_scenario *scenario) {
-    const doc_node *all = doc_get(scenario->written, "expect");
+    const doc_node *written = doc_get(scenario->written, "expect");
+    if (!doc_count(written)) return;
+    doc_node *all = doc_map(&scenario->memory);
+    for (uint32_t i = 0; i < written->count; i++)
+        add_expectation(&scenario->memory, all, written->keys[i], written->items[i]);
     expectation *list = ARENA_NEW(&scenario->memory, expectation, doc_count(all));
     for (uint32_t i = 0; list && i < doc_count(all); i++)
         list[i] = (expectation){doc_key(all, i), all->items[i], all->keys[i]->where};
