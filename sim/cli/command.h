@@ -77,6 +77,9 @@ void remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Prints and clears `messages` (may be NULL), and tells whether `status` is RETRYSIM_OK. */
 bool succeeded(invocation *call, retrysim_status status, retrysim_messages *messages);
 
+/* Complains, and is true, if there is no such file but a built-in example of that name. */
+bool is_only_an_example(const char *path);
+
 /* Loads a file, or standard input for "-", with --variant and --set applied. Prints its warnings
  * and protects every file that it read. */
 retrysim_scenario *load_scenario(invocation *call, const char *path);

@@ -36,7 +36,8 @@ static int test(invocation *call) {
         reads_pipe |= strcmp(call->operands[i], "-") == 0;
         if (!protect_input(call, call->operands[i])) return call->failure;
     }
-    const char *junit = option_text(call, "junit");
+    const char *rubric = option_text(call, "against"), *junit = option_text(call, "junit");
+    if (rubric && is_only_an_example(rubric)) return call->failure;
     if (junit && call->output_path && strcmp(junit, call->output_path) == 0)
         return complain("--junit and -o name the same file");
     if (!output_is_possible(junit)) return call->failure;
@@ -44,7 +45,7 @@ static int test(invocation *call) {
     retrysim_test_options options = {.overrides = call->overrides,
                                      .seed = call->seed,
                                      .seeds = (uint32_t)seeds,
-                                     .rubric = option_text(call, "against")};
+                                     .rubric = rubric};
     char *piped = reads_pipe ? read_piped_scenario(call, &options.piped_length) : NULL;
     if (reads_pipe && !piped) return call->failure;
     options.piped_text = piped;

@@ -70,7 +70,9 @@ size_t command_formats(const command *which, const char *out[MOST_FORMATS]) {
 
 unsigned format_named(const char *name) {
     for (unsigned i = 0; i < MOST_FORMATS; i++)
-        if (strcasecmp(name, formats[i].name) == 0) return 1U << i;
+        if (strcasecmp(name, formats[i].name) == 0 ||
+            (formats[i].ending && strcasecmp(name, formats[i].ending + 1) == 0))
+            return 1U << i;
     return 0;
 }
 

@@ -99,6 +99,17 @@ char *read_input(invocation *call, const char *path, size_t *length) {
     return bytes;
 }
 
+bool is_only_an_example(const char *path) {
+    const char *slash = strrchr(path, '/');
+    retrysim_example example;
+    if (access(path, F_OK) == 0 || errno != ENOENT ||
+        retrysim_example_find(slash ? slash + 1 : path, &example, NULL) != RETRYSIM_OK)
+        return false;
+    complain("there is no file `%s`; `retrysim examples %s -o %s.yaml` writes the built-in one",
+             path, example.name, example.name);
+    return true;
+}
+
 retrysim_scenario *load_scenario(invocation *call, const char *path) {
     retrysim_scenario *scenario = NULL;
     retrysim_messages messages = {0};
@@ -111,6 +122,7 @@ retrysim_scenario *load_scenario(invocation *call, const char *path) {
                                                &scenario, &messages);
         free(bytes);
     } else {
+        if (is_only_an_example(path)) return NULL;
         status = retrysim_scenario_load_file(path, &call->overrides, &scenario, &messages);
     }
     if (!succeeded(call, status, &messages)) return NULL;

@@ -53,6 +53,8 @@ static bool refuse_option(const command *which, char *typed) {
     const char *nearest = retrysim_nearest(bare, names, count);
     if (nearest && bare == typed + 2 && strcmp(nearest, bare) == 0)
         complain("%s takes no value", typed);
+    else if (format_named(bare) & which->formats)
+        complain("`%s` has no option %s; did you mean --format %s?", which->name, typed, bare);
     else if (nearest)
         complain("`%s` has no option %s; did you mean --%s?", which->name, typed, nearest);
     else

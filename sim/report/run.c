@@ -165,6 +165,7 @@ static retrysim_verdict judge(builder *build, const retrysim_scenario *scenario,
     if (!count_at(document, "operations.total"))
         diagnose_warning(found, scenario_origin(scenario),
                          "the workload started no operation, so the run tested nothing");
+    if (expect_has_any(scenario, EXPECT_CHECK)) put_bool(build, document, "needs_check", true);
     bool holds = expect_judge(build, scenario, EXPECT_RUN, document, found);
     bool fired = required_faults_fired(document, &scenario->model, found);
     return holds && fired ? RETRYSIM_PASSED : RETRYSIM_NOT_PASSED;

@@ -222,6 +222,10 @@ static void write_verdict(const json_t *document, retrysim_style style, text *ou
     tally counts = tally_of(document);
     size_t violations = json_array_size(json_object_get(document, "violations"));
     text_add(out, "\n");
+    if (bool_at(document, "needs_check"))
+        say_paragraph(
+            out, style, TONE_FAINT, 0,
+            "The expectations under `check.` were not judged; `retrysim test` does that.");
     if (has_value(document, "stopped"))
         say_paragraph(out, style, TONE_WARNING, 0, "NO VERDICT: %s.",
                       string_at(document, "stopped.message"));
@@ -232,7 +236,9 @@ static void write_verdict(const json_t *document, retrysim_style style, text *ou
                       violations == 1 ? "this violation" : "these violations");
     else
         say_paragraph(out, style, TONE_GOOD, 0, "PASSED: no violation in this run%s.",
-                      counts.written ? ", and every expectation holds" : "");
+                      !counts.written                    ? ""
+                      : bool_at(document, "needs_check") ? ", and every other expectation holds"
+                                                         : ", and every expectation holds");
 }
 
 /* One row for each figure, under the path that `expect` would give it. */

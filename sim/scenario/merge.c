@@ -5,6 +5,7 @@
 #include "document/read.h"
 #include "document/values.h"
 #include "document/write.h"
+#include "scenario/advice.h"
 #include "scenario/loader.h"
 
 static doc_node *merge(loader *job, const form *shape, doc_node *base, doc_node *over);
@@ -155,11 +156,17 @@ static bool is_readable(loader *job, const doc_node *root) {
     if (root->kind != DOC_MAP)
         load_error(job, root->where, "a scenario is a mapping with `services` in it, not %s",
                    doc_describe(job->scratch, root));
+    else if (is_deployed_configuration(root))
+        load_error(job, root->where,
+                   "this is deployed configuration, not a scenario; `retrysim import` makes a "
+                   "scenario of it, and a call can read it with `policy: {from: FILE}`");
     else if (!parse_count(doc_string(version), &number) && number > LANGUAGE_VERSION)
         load_error(job, version->where,
                    "this scenario is of version %s, and this retrysim reads version %d; upgrade it",
                    version->text, LANGUAGE_VERSION);
-    return root->kind == DOC_MAP && number <= LANGUAGE_VERSION;
+    else
+        return true;
+    return false;
 }
 
 static doc_node *read_with_includes(loader *job, const doc_node *root, const inclusion *chain) {

@@ -62,6 +62,13 @@ static bool is_index(const char *part) {
 }
 
 static bool enter_key(walk *at, doc_node *map, const char *part, size_t length) {
+    if (at->shape == &scenario_form && !form_key(at->shape, part) &&
+        doc_get(doc_get(map, "services"), part)) {
+        load_error(at->job, at->where,
+                   "a path starts at the top of the file; did you mean `services.%.200s`?",
+                   at->path);
+        return false;
+    }
     const keyword *key = tidy_key(at->job, at->shape, part, at->where);
     if (!key) return false;
     if (at->shape == &scenario_form &&
@@ -282,6 +289,20 @@ static bool follow(walk *at, doc_node *root) {
     return true;
 }
 
+static bool has_steps(const doc_node *handler) {
+    return doc_get(handler, "steps") || doc_get(handler, "endpoints");
+}
+
+/* A mapping that was meant to add one key, but leaves a service that does nothing, and so passes.
+ */
+static bool drops_steps(const form *shape, const doc_node *before, const doc_node *after) {
+    if (!doc_key(after, 0)) return false;
+    if (shape->entry)
+        return drops_steps(shape->entry, doc_get(before, doc_key(after, 0)), after->items[0]);
+    return (shape == &service_form || shape == &endpoint_form) && has_steps(before) &&
+           !has_steps(after);
+}
+
 void apply_setting(loader *job, doc_node *root, const char *path, origin where,
                    const doc_node *value) {
     if (!root || !value || load_lacks_memory(job)) return;
@@ -294,7 +315,13 @@ void apply_setting(loader *job, doc_node *root, const char *path, origin where,
     doc_node *key = doc_from(doc_text(job->memory, at.label), where);
     if (key && doc_is(at.parent, DOC_MAP) && at.index < at.parent->count)
         at.parent->keys[at.index] = key;
-    store(&at, tidy(job, value, at.shape, at.label));
+    doc_node *after = tidy(job, value, at.shape, at.label);
+    if (drops_steps(at.shape, doc_item(at.parent, at.index), after))
+        load_warning(job, where,
+                     "this replaces all of `%.200s`, steps included; to change one key, give its "
+                     "whole path, or else write `steps: []`",
+                     path);
+    store(&at, after);
 }
 
 void apply_settings(loader *job, doc_node *root, const doc_node *settings) {

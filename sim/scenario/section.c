@@ -161,7 +161,9 @@ int pick_kind(section from) {
 
         doc_append(scratch, names, doc_plain(scratch, arena_format(scratch, "`%s`", key->name)));
     }
-    load_error(from.job, from.map->where, "this %s needs %s", from.shape->noun,
-               doc_join(scratch, names, " or "));
+    bool is_stray = from.shape == &step_form && from.map->count;
+    load_error(from.job, from.map->where, "this %s needs %s%s", from.shape->noun,
+               doc_join(scratch, names, " or "),
+               is_stray ? "; to add keys to the step above, leave out the `- `" : "");
     return -1;
 }

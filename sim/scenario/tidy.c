@@ -4,9 +4,8 @@
 #include "document/read.h"
 #include "document/values.h"
 #include "policy/match.h"
+#include "scenario/advice.h"
 #include "scenario/loader.h"
-
-enum { MOST_KEYS_LISTED = 16 };
 
 static doc_node *broken(loader *job, origin where) {
     doc_node *node = doc_from(doc_null(job->memory), where);
@@ -122,41 +121,6 @@ static doc_node *tidy_list(loader *job, const doc_node *list, const form *shape,
     return result;
 }
 
-static const keyword *nearest_key(const form *shape, const char *name) {
-    nearest_word search = {.typed = name};
-    for (const keyword *key = shape->keys; key->name; key++) nearest_offer(&search, key->name);
-    return search.best ? form_key(shape, search.best) : NULL;
-}
-
-static const form *other_home(const char *name) {
-    static const form *const homes[] = {&step_form, &service_form, &scenario_form, &fault_form,
-                                        &workload_form};
-    for (size_t i = 0; i < sizeof homes / sizeof homes[0]; i++)
-        if (form_key(homes[i], name)) return homes[i];
-    return NULL;
-}
-
-/* What to say after "unknown key". */
-static const char *key_advice(arena *memory, const form *shape, const char *name) {
-    if (name[0] >= '0' && name[0] <= '9')
-        return "; a comma ends a value inside { }, so write 1.5 or 1500 without one";
-    if (strchr(name, ':')) return "; a key needs a space after its colon";
-    if (strstr(name, "\u00a0")) return "; it has a no-break space, so retype its spaces";
-    const form *home = other_home(name);
-    const keyword *near = nearest_key(shape, name);
-    if (near && home)
-        return arena_format(memory, "; did you mean `%s`? `%s` belongs to a %s", near->name, name,
-                            home->noun);
-    if (near) return arena_format(memory, "; did you mean `%s`?", near->name);
-    if (home) return arena_format(memory, "; it belongs to a %s", home->noun);
-
-    doc_node *names = doc_list(memory);
-    for (const keyword *key = shape->keys; key->name; key++)
-        doc_append(memory, names, doc_plain(memory, key->name));
-    if (doc_count(names) > MOST_KEYS_LISTED) return "";
-    return arena_format(memory, "; its keys are %s", doc_join(memory, names, " and "));
-}
-
 const keyword *tidy_key(loader *job, const form *shape, const char *name, origin where) {
     const keyword *key = form_key(shape, name);
     if (key) return key;
@@ -208,7 +172,7 @@ static doc_node *tidy_keys(loader *job, const doc_node *map, const form *shape) 
             continue;
         }
         /* The key that was probably meant is not missing as well. */
-        key = load_may_suggest(job) ? nearest_key(shape, name->text) : NULL;
+        key = load_may_suggest(job) ? meant_key(shape, name->text) : NULL;
         if (key && !doc_get_word(map, key->name))
             doc_put(job->memory, result, key->name, broken(job, name->where));
     }
@@ -235,6 +199,16 @@ static doc_node *tidy_entries(loader *job, const doc_node *map, const form *shap
     return result;
 }
 
+/* One value that stands for a list. No keyword has a comma, so with one it was meant as several. */
+static doc_node *tidy_only_item(loader *job, const doc_node *value, const form *item,
+                                const char *label) {
+    if (!value->text || !strchr(value->text, ',') || !form_word(item, 0))
+        return tidy(job, value, item, label);
+    load_error(job, value->where, "`%s`: several values go in brackets, as in [%.100s]", label,
+               value->text);
+    return broken(job, value->where);
+}
+
 doc_node *tidy(loader *job, const doc_node *value, const form *shape, const char *label) {
     if (!value || load_lacks_memory(job)) return NULL;
     if (value->is_blank && (shape->scalars & ~SCALAR_TEXT || form_word(shape, 0))) {
@@ -244,7 +218,7 @@ doc_node *tidy(loader *job, const doc_node *value, const form *shape, const char
     }
     if (shape->is_free || value->kind == DOC_NULL) return doc_copy_structure(job->memory, value);
     if (value->kind == DOC_LIST && shape->item) return tidy_list(job, value, shape, label);
-    if (shape->item && shape->wraps) return tidy(job, value, shape->item, label);
+    if (shape->item && shape->wraps) return tidy_only_item(job, value, shape->item, label);
     if (value->kind == DOC_SCALAR) return tidy_scalar(job, value, shape, label);
     if (value->kind == DOC_MAP && shape->keys) return tidy_keys(job, value, shape);
     if (value->kind == DOC_MAP && shape->entry) return tidy_entries(job, value, shape, label);

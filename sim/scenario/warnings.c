@@ -45,7 +45,8 @@ static void warn_if(bool is_idle, section keys, const char *key, const char *why
 }
 
 static void warn_of_call(const step *item, const step_source *from, const arrivals *all) {
-    static const char *const for_retries[] = {"backoff", "retry_on", "retry_budget", "retry_after"};
+    static const char *const for_retries[] = {"backoff", "retry_on", "retry_budget", "retry_after",
+                                              "retry_methods"};
     const call_spec *call = item->call;
     section keys = from->keys;
     if (call->key == KEY_FORWARD && !all[item->owner->index].key)
