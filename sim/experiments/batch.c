@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "experiments/metric.h"
 #include "report/run.h"
@@ -51,7 +52,7 @@ static bool has_unfired_fault(const json_t *run) {
 typedef struct run_sample {
     double values[STUDY_MOST_METRICS];
     uint32_t violated;
-    bool is_exact, stopped, unfired;
+    bool is_exact, stopped, unfired, unjudged;
 } run_sample;
 
 static bool take_sample(const study *work, const model *scenario, const run_request *request,
@@ -60,6 +61,8 @@ static bool take_sample(const study *work, const model *scenario, const run_requ
     json_t *run = run_document(&build, scenario, request, NULL);
     sample->stopped = has_value(run, "stopped");
     sample->unfired = !sample->stopped && has_unfired_fault(run);
+    sample->unjudged = scenario->workload_count &&
+                       !strcmp(string_at(run, "invariants.recovers_within"), "not_exercised");
     sample->violated = violations_in(run);
     sample->is_exact = !depends_on_seed(scenario);
     for (uint32_t i = 0; i < work->metric_count; i++)
@@ -82,6 +85,7 @@ static void add_sample(tally *result, size_t seed, const run_sample *sample) {
     result->violated |= sample->violated;
     result->stopped += sample->stopped;
     result->unfired += sample->unfired;
+    result->unjudged += sample->unjudged;
     result->is_exact = sample->is_exact;
     result->pending--;
 }

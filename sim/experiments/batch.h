@@ -14,8 +14,9 @@ typedef struct tally {
     uint32_t violated; /* of BIT(retrysim_invariant) */
     /* Numbers of seeds. */
     uint32_t violations[RETRYSIM_INVARIANT_COUNT];
-    uint32_t stopped; /* at a limit; these give no values */
-    uint32_t unfired; /* a scripted fault never struck */
+    uint32_t stopped;  /* at a limit; these give no values */
+    uint32_t unfired;  /* a scripted fault never struck */
+    uint32_t unjudged; /* `recovers_within` is on, and had no recovery to judge */
     uint32_t pending;
     double values[]; /* seed by seed, with the study's figures for each */
 } tally;

@@ -24,6 +24,18 @@ typedef struct comparison {
     size_t gate_count;
 } comparison;
 
+/* A gate on violations would pass for nothing if no run met a fault or any load. */
+static bool needs_check(const comparison *all) {
+    bool gates_violations = false, has_calm_side = false;
+    for (size_t i = 0; i < all->gate_count; i++)
+        gates_violations |= all->gates[i].kind != GATE_CONDITION;
+    for (size_t i = 0; i < all->count; i++) {
+        const model *scenario = &all->subjects[i].scenario->model;
+        has_calm_side |= !scenario->workload_count && !scenario->fault_count;
+    }
+    return gates_violations && has_calm_side;
+}
+
 static bool prepare(comparison *all, const retrysim_compare_options *options) {
     study *work = &all->work;
     const model *widest = &all->subjects[0].scenario->model;
@@ -43,8 +55,11 @@ static bool prepare(comparison *all, const retrysim_compare_options *options) {
     all->sides = ARENA_NEW(&work->memory, side, all->count);
     for (size_t i = 0; i < all->gate_count && study_is_sound(work); i++)
         gate_read(&all->gates[i], work, options->fail_if.items[i]);
+    bool checks = study_is_sound(work) && (options->check || needs_check(all));
     for (size_t i = 0; i < all->count && study_is_sound(work); i++) {
-        all->sides[i] = (side){.name = all->subjects[i].name, .is_checked = options->check};
+        all->sides[i] = (side){.name = all->subjects[i].name,
+                               .judged = all->subjects[i].scenario->model.invariants.on,
+                               .is_checked = checks};
         study_survey(work, &all->subjects[i].scenario->model);
     }
     uint32_t seeds = widest->workload_count ? SEEDS_FOR_WORKLOAD : SEEDS_FOR_OPERATION;
@@ -167,7 +182,8 @@ retrysim_status retrysim_compare(const retrysim_subject *subjects, size_t count,
                 messages);
     if (count < 2) diagnose_error(&work->found, (origin){0}, "a comparison needs two scenarios");
 
-    bool is_complete = count >= 2 && prepare(&all, options) && measure(&all, options->check);
+    bool is_complete =
+        count >= 2 && prepare(&all, options) && measure(&all, all.sides[0].is_checked);
     json_t *summary = put_array(&work->build, work->document, "summary");
     json_t *entries = put_array(&work->build, work->document, "subjects");
     json_t *results = put_array(&work->build, work->document, "gates");

@@ -9,6 +9,7 @@
 typedef struct side {
     const char *name;
     tally *runs;
+    uint32_t judged; /* the invariants that are on */
     bool is_checked;
     safety checked;
 } side;

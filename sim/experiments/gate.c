@@ -21,7 +21,7 @@ uint32_t violations_added(const side *subject, const side *baseline) {
 
 uint32_t violations_fixed(const side *subject, const side *baseline) {
     if (!side_is_complete(subject)) return 0;
-    return (baseline->runs->violated | baseline->checked.violated) &
+    return (baseline->runs->violated | baseline->checked.violated) & subject->judged &
            ~(subject->runs->violated | subject->checked.violated);
 }
 
@@ -64,6 +64,11 @@ static void hear_violations(hearing *facts) {
         if (added & BIT(i))
             text_format(next_clause(&facts->against), "%s is newly violated",
                         retrysim_invariant_name(i));
+        else if (facts->baseline->judged & ~facts->subject->judged & BIT(i))
+            text_format(next_clause(&facts->against), "%s has been turned off",
+                        retrysim_invariant_name(i));
+    if (facts->subject->runs->unjudged)
+        text_add(next_clause(&facts->doubts), "recovers_within had no recovery to judge");
 }
 
 static void accuse(hearing *facts, const char *path, estimate difference) {
@@ -109,6 +114,8 @@ retrysim_verdict gate_judge(const gate *rule, study *work, const side *subject,
     hearing facts = {.work = work, .subject = subject, .baseline = baseline};
     if (!side_is_complete(subject) || !side_is_complete(baseline))
         text_add(&facts.doubts, "a run or a check stopped at a limit");
+    if (subject->runs->unfired == work->seeds.count && baseline->runs->unfired == work->seeds.count)
+        text_add(next_clause(&facts.doubts), "a scripted fault never fired on either side");
     if (rule->kind == GATE_WORSE) hear_worse(&facts);
     if (rule->kind != GATE_CONDITION)
         hear_violations(&facts);

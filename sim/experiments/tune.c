@@ -105,6 +105,16 @@ static void put_variant(tuning *all, json_t *best, uint64_t cell) {
     put_text(&work->build, best, "variant", &written);
 }
 
+static bool met_faults(tuning *all) {
+    if (all->candidates[0].status != STANDING_ELIGIBLE) return true;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->candidates[i].met_faults) return true;
+    diagnose_error(&all->work.found, (origin){0},
+                   "a scripted fault fired for no candidate, so none was put to that test; "
+                   "`retrysim run` shows which");
+    return false;
+}
+
 /* The best of many owes something to luck, so it has to meet the limits again on other seeds. */
 static bool choose_best(tuning *all) {
     study *work = &all->work;
@@ -179,7 +189,8 @@ retrysim_status retrysim_tune(const retrysim_scenario *scenario,
     study *work = &all.work;
     study_begin(work, "tune", &scenario->model, &options->experiment, messages);
     put_null(&work->build, work->document, "best");
-    bool is_finished = prepare(&all, scenario) && tuning_search(&all) && choose_best(&all);
+    bool is_finished =
+        prepare(&all, scenario) && tuning_search(&all) && met_faults(&all) && choose_best(&all);
     tuning_rank(&all);
     put_front(&all);
     bool is_complete = !put_candidates(&all) && is_finished;

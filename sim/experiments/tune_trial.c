@@ -81,8 +81,9 @@ static standing assess(const tuning *all, const tally *result, double *shortfall
         add_invariants(reason, result->violated);
         return STANDING_VIOLATES;
     }
-    if (result->stopped) {
-        text_add(reason, "a run stopped at a limit");
+    if (result->stopped || result->unjudged) {
+        text_add(reason, result->stopped ? "a run stopped at a limit"
+                                         : "recovers_within had no recovery to judge");
         return STANDING_STOPPED;
     }
     for (const condition *limit = all->limits; limit < all->limits + all->options->require.count;
@@ -119,6 +120,7 @@ static retrysim_status judge_runs(void *context, crew_member *member, size_t pos
     } else {
         one->status = assess(all, *result, &one->shortfall, &reason);
         one->violated = (*result)->violated;
+        one->met_faults = (*result)->unfired < (*result)->seeds;
         one->cost = cost_of(whole_mean(*result, all->objective), all->options->minimize);
         for (int i = 0; i < FRONT_AXES; i++)
             one->costs[i] = cost_of(whole_mean(*result, all->front_metrics[i]), i != FRONT_SUCCESS);

@@ -29,6 +29,7 @@ typedef struct candidate {
     double cost;              /* the objective, signed so that less is better */
     double costs[FRONT_AXES]; /* likewise */
     uint32_t violated;        /* of BIT(retrysim_invariant) */
+    bool met_faults;          /* every scripted fault fired in some run of it */
     bool is_explored;         /* its neighbours have been tried */
     json_t *entry;
 } candidate;

@@ -77,7 +77,7 @@ class CompareTest(CommandTest):
 
     def test_check_sees_what_the_scripted_faults_do_not(self):
         command = ("compare", self.write("keyed.yaml", KEYED), self.write("bare.yaml", LOST_REPLY),
-                   "--set", "faults=null", "--fail-if", "new-violation")
+                   "--set", "faults.0.kind=refuse", "--fail-if", "new-violation")
         self.retrysim(*command)
         self.assertIn("no_duplicate_effects is newly violated",
                       self.retrysim(*command, "--check", status=1).stdout)
@@ -88,6 +88,17 @@ class CompareTest(CommandTest):
         self.retrysim("compare", "calm.yaml", "bare.yaml", "--check", "--fail-if", "new-violation",
                       status=1)
         report = self.report("compare", "bare.yaml", "calm.yaml", "--check")
+        self.assertEqual(report["subjects"][1]["fixed_violations"], [])
+
+    def test_a_gate_does_not_pass_for_want_of_trying(self):
+        self.write("keyed.yaml", KEYED)
+        self.write("bare.yaml", LOST_REPLY)
+        self.write("off.yaml", LOST_REPLY + "invariants: {no_duplicate_effects: false}\n")
+        gate = ("--fail-if", "new-violation")
+        self.retrysim("compare", "keyed.yaml", "bare.yaml", "--set", "faults=null", *gate, status=1)
+        self.retrysim("compare", "keyed.yaml", "bare.yaml", "--set", "faults.0.nth=9", *gate,
+                      status=3)
+        report = self.report("compare", "bare.yaml", "off.yaml", *gate, status=1)
         self.assertEqual(report["subjects"][1]["fixed_violations"], [])
 
     def test_a_run_that_stops_at_a_limit_passes_no_gate(self):

@@ -64,6 +64,13 @@ class TuneTest(CommandTest):
                              "--no-check", status=3)
         self.assertEqual(report["best"]["set"], {ATTEMPTS: 2})
 
+    def test_no_winner_comes_of_a_test_that_did_not_happen(self):
+        command = ("tune", "flaky.yaml", "--vary", f"{ATTEMPTS}=1,2", "--minimize", "load", "--set")
+        self.assertIn("fired for no candidate",
+                      self.refusal(*command, "faults=[{kind: fail, at: server, nth: 9999}]"))
+        report = self.report(*command, "invariants.recovers_within=1s", status=3)
+        self.assertIsNone(report["best"])
+
     def test_a_winner_by_luck_gives_way_to_the_next(self):
         # One attempt succeeds 70% of the time. Find a seed on which it looks like 73%.
         seed = next(str(seed) for seed in range(1, 200) if self.report(
