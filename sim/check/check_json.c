@@ -94,6 +94,30 @@ static void put_untried(builder *build, json_t *reach, const model *scenario) {
             put_string(build, untried, NULL, fault_kind_name(kind));
 }
 
+/* The endpoints that no chain of calls leads to from the one where the operation starts. */
+static void put_unreached(builder *build, json_t *reach, const model *scenario) {
+    json_t *unreached = put_array(build, reach, "unreached");
+    arena memory = {0};
+    bool *is_reached = ARENA_NEW(&memory, bool, scenario->endpoint_count);
+    const step **calls = ARENA_NEW(&memory, const step *, scenario->endpoint_count);
+    const step **next = ARENA_NEW(&memory, const step *, scenario->derived.call_count + 1);
+    build->failed |= memory.failed;
+    for (uint32_t i = 0; !memory.failed && i < scenario->derived.call_count; i++) {
+        const step *item = scenario->derived.calls[i];
+        next[i] = calls[item->owner->index];
+        calls[item->owner->index] = item;
+    }
+    if (!memory.failed) is_reached[scenario->services->endpoints->index] = true;
+    for (uint32_t i = scenario->endpoint_count; !memory.failed && i-- > 0;) {
+        uint32_t caller = scenario->callees_first[i]->index;
+        for (const step *item = calls[caller]; item; item = next[item->call->derived.index])
+            is_reached[item->call->target->index] |= is_reached[caller];
+    }
+    for (uint32_t i = 0; !memory.failed && i < scenario->endpoint_count; i++)
+        if (!is_reached[i]) put_string(build, unreached, NULL, scenario->endpoints[i]->full_name);
+    arena_free(&memory);
+}
+
 static void put_reach(builder *build, json_t *document, const model *scenario,
                       const survey_options *options, const survey *searched) {
     static const char *const stops[] = {[SEARCH_INTERRUPTED] = "interrupted",
@@ -109,10 +133,12 @@ static void put_reach(builder *build, json_t *document, const model *scenario,
     for (uint32_t i = 0; scenario->check.at && i < scenario->endpoint_count; i++)
         if (scenario->check.at[i]) put_string(build, at, NULL, scenario->endpoints[i]->full_name);
     put_untried(build, reach, scenario);
+    put_unreached(build, reach, scenario);
     put_bool(build, reach, "workload_set_aside", scenario->workload_count > 0);
     put_bool(build, reach, "has_chance", scenario->derived.has_chance);
     put_count(build, reach, "seeds", searched->seeds);
     put_count(build, reach, "pinnings", searched->pinnings);
+    put_bool(build, reach, "guards_lifted", searched->has_lifted_guards);
     put_count(build, reach, "random_runs", options->search.random_runs);
     put_count(build, reach, "states", total->states);
     put_count(build, reach, "runs", total->runs);

@@ -21,6 +21,11 @@ bool check_expects(const json_t *document, const char *invariant) {
     return false;
 }
 
+/* Guards come first, and nothing else is removed. */
+static bool lifts_a_guard(const json_t *pins) {
+    return strcmp(string_at(pins, "0.value"), "null") == 0;
+}
+
 static void write_conditions(const page *to, const json_t *example) {
     const json_t *placements = json_object_get(example, "placements");
     for (size_t i = 0; i < json_array_size(placements); i++)
@@ -31,6 +36,9 @@ static void write_conditions(const page *to, const json_t *example) {
         say_paragraph(to->out, to->style, TONE_PLAIN, 2, "With %s set to %s.",
                       string_at(json_array_get(pins, i), "path"),
                       string_at(json_array_get(pins, i), "value"));
+    if (lifts_a_guard(pins))
+        say_paragraph(to->out, to->style, TONE_PLAIN, 2,
+                      "Among healthy calls, that guard lets a retry through.");
     if (bool_at(to->document, "reach.has_chance"))
         say_paragraph(to->out, to->style, TONE_PLAIN, 2, "With seed %s.",
                       string_at(example, "seed"));
@@ -124,7 +132,20 @@ static void write_verdict(const page *to) {
              0, &words);
 }
 
+static void write_unreached(const page *to) {
+    const json_t *unreached = value_at(to->document, "reach.unreached");
+    size_t count = json_array_size(unreached);
+    if (!count) return;
+    text words = {0};
+    text_format(&words, "%s", string_at(unreached, "0"));
+    if (count > 1) text_format(&words, " and %s more", show_count(count - 1).text);
+    text_add(&words, " never ran: the operation starts at the first service's first endpoint. To "
+                     "check another entry, list it first.");
+    page_say(to, TONE_WARNING, 0, &words);
+}
+
 static void write_set_aside(const page *to) {
+    write_unreached(to);
     if (bool_at(to->document, "reach.workload_set_aside"))
         say_paragraph(to->out, to->style, TONE_WARNING, 0,
                       "This was one operation on its own. Overload was not tested: `retrysim run` "

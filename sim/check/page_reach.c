@@ -72,6 +72,10 @@ static void add_search_rows(table *grid, const page *to) {
     add_row(grid, "delays", &words);
     add_effort(&words, to);
     add_row(grid, "searched", &words);
+    if (bool_at(reach, "guards_lifted"))
+        text_add(&words, "without the retry budgets and breakers that go by a share of the "
+                         "traffic, since among healthy calls they let a retry through");
+    add_row(grid, "and again", &words);
 }
 
 void page_write_reach(const page *to) {

@@ -5,11 +5,15 @@ enum { MOST_COMBINED = 3 };
 /* With more, these are. */
 enum { ALL_SKIPPED, ALL_TAKEN, ALL_UNLIKELY, EXTREMES };
 
+/* What a call that only its guard limits may make, once that guard is lifted. */
+#define ATTEMPTS_WITH_NO_GUARD "10"
+
 typedef struct surveyor {
     survey *result;
     const survey_options *options;
     uint32_t max_faults; /* for the next search */
     diagnostics *found;
+    edit_list lifted; /* guards, in the searches at hand */
 } surveyor;
 
 static bool is_chancy(const step *item) {
@@ -39,6 +43,26 @@ static edit_list pins_of(const model *scenario, uint32_t pinning, arena *memory)
         edits_set(&pins, memory, NULL, item->path, "probability", is_taken ? "1" : "0");
     }
     return pins;
+}
+
+/* A guard that goes by a share of the traffic gives an operation on its own no retry, though any
+ * traffic beside it would: one retry is more than 20% of one call, and one failure is 100%. */
+static edit_list guards_to_lift(const model *scenario, arena *memory) {
+    edit_list lifted = {0};
+    for (uint32_t i = 0; i < scenario->derived.call_count; i++) {
+        const step *item = scenario->derived.calls[i];
+        const breaker_settings *breaks = item->call->breaker;
+        const retry_budget_settings *budget = item->call->retry_budget;
+        uint32_t before = lifted.count;
+        if (budget && budget->kind != RETRY_BUDGET_TOKENS && item->call->attempts > 1)
+            edits_set(&lifted, memory, NULL, item->path, "retry_budget", "null");
+        if (breaks && (!breaks->window || breaks->min_calls < breaks->window))
+            edits_set(&lifted, memory, NULL, item->path, "breaker", "null");
+        if (lifted.count == before || item->call->attempts != UNLIMITED) continue;
+        edits_set(&lifted, memory, NULL, item->path, "retries", "null");
+        edits_set(&lifted, memory, NULL, item->path, "attempts", ATTEMPTS_WITH_NO_GUARD);
+    }
+    return lifted;
 }
 
 static void raise_each(uint64_t *worst, const uint64_t *seen, uint32_t count) {
@@ -80,7 +104,10 @@ static void add_reach(surveyor *work, const search_results *one, bool is_pinned)
     bool is_first = result->seeds == 0;
     if (one->stop != SEARCH_COMPLETE) total->stop = one->stop;
     if (one->stop == SEARCH_INTERRUPTED && !is_first) return;
-    *(is_pinned ? &result->pinnings : &result->seeds) += 1;
+    if (work->lifted.count)
+        result->has_lifted_guards = true;
+    else
+        *(is_pinned ? &result->pinnings : &result->seeds) += 1;
     if (is_first || one->completed_faults < total->completed_faults)
         total->completed_faults = one->completed_faults;
     if (one->stop != SEARCH_COMPLETE && one->completed_faults >= 0)
@@ -106,17 +133,22 @@ static void search_once(surveyor *work, const model *scenario, uint64_t seed, ed
     search_results_free(&one);
 }
 
-static void search_pinned(surveyor *work, const retrysim_scenario *scenario, uint32_t pinning) {
-    edit_list pins = pins_of(&scenario->model, pinning, &work->result->total.memory);
+static void search_pinned(surveyor *work, const retrysim_scenario *scenario, uint64_t seed,
+                          edit_list chances) {
+    edit_list pins = edits_joined(&work->lifted, &chances, &work->result->total.memory);
+    if (!pins.count) {
+        search_once(work, &scenario->model, seed, pins);
+        return;
+    }
     retrysim_scenario *pinned = NULL;
     retrysim_status status = edits_apply(&pins, scenario, &pinned, NULL);
     if (status == RETRYSIM_OK)
-        search_once(work, &pinned->model, work->options->search.seed, pins);
+        search_once(work, &pinned->model, seed, pins);
     else if (status == RETRYSIM_NO_MEMORY)
         diagnose_no_memory(work->found);
     else
         diagnose_error(work->found, (origin){0},
-                       "internal error: the steps' probabilities could not be pinned");
+                       "internal error: the settings for a search could not be pinned");
     retrysim_scenario_free(pinned);
 }
 
@@ -128,6 +160,17 @@ static bool goes_on(const surveyor *work) {
            total->stop != SEARCH_INTERRUPTED && !got_nowhere;
 }
 
+static void search_every_chance(surveyor *work, const retrysim_scenario *scenario) {
+    const model *design = &scenario->model;
+    uint64_t first_seed = work->options->search.seed;
+    uint32_t seeds = design->derived.has_chance ? work->options->seeds : 1;
+    for (uint32_t i = 0; i < seeds && goes_on(work); i++)
+        search_pinned(work, scenario, first_seed + i, (edit_list){0});
+    uint32_t pinnings = pinning_count(chancy_steps(design));
+    for (uint32_t i = 0; i < pinnings && goes_on(work); i++)
+        search_pinned(work, scenario, first_seed, pins_of(design, i, &work->result->total.memory));
+}
+
 void survey_run(const retrysim_scenario *scenario, const survey_options *options, survey *result,
                 diagnostics *found) {
     const model *design = &scenario->model;
@@ -136,12 +179,10 @@ void survey_run(const retrysim_scenario *scenario, const survey_options *options
     total->worst_requests = ARENA_NEW(&total->memory, uint64_t, design->service_count);
     total->worst_standing = ARENA_NEW(&total->memory, uint64_t, design->effect_count + 1);
 
-    surveyor work = {result, options, options->search.max_faults, found};
-    uint32_t seeds = design->derived.has_chance ? options->seeds : 1;
-    for (uint32_t i = 0; i < seeds && goes_on(&work); i++)
-        search_once(&work, design, options->search.seed + i, (edit_list){0});
-    uint32_t pinnings = pinning_count(chancy_steps(design));
-    for (uint32_t i = 0; i < pinnings && goes_on(&work); i++) search_pinned(&work, scenario, i);
+    surveyor work = {result, options, options->search.max_faults, .found = found};
+    search_every_chance(&work, scenario);
+    work.lifted = guards_to_lift(design, &total->memory);
+    if (work.lifted.count) search_every_chance(&work, scenario);
     if (total->memory.failed) diagnose_no_memory(found);
 }
 

@@ -1,5 +1,6 @@
 /* All the searches that one check takes, and what they add up to: one search for each seed, and
- * one for each way of pinning the steps that have a `probability`. */
+ * one for each way of pinning the steps that have a `probability`; then the same again without
+ * the guards that other traffic would keep out of the way. */
 #ifndef CHECK_SURVEY_H
 #define CHECK_SURVEY_H
 
@@ -17,6 +18,7 @@ typedef struct survey {
     search_results total;
     witness witnesses[RETRYSIM_INVARIANT_COUNT]; /* each with the fewest faults that were found */
     uint32_t seeds, pinnings; /* the searches that `total.completed_faults` is true of */
+    bool has_lifted_guards;
 } survey;
 
 /* What goes wrong is noted in `found`. Free the result either way. */

@@ -7,7 +7,7 @@
 
 typedef struct witness {
     uint64_t seed;
-    edit_list pins;   /* of steps that have a `probability` */
+    edit_list pins;   /* probabilities, and guards that were lifted */
     doc_node *faults; /* as a scenario lists them; each one's comment says what it does */
     uint32_t fault_count;
     const char *stalled; /* a handler that is stalled, has a budget and does not abort; or NULL */

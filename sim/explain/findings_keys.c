@@ -18,7 +18,9 @@ static bool repeats_itself(const findings *all, const step *calling) {
     const call_spec *call = calling->call;
     const call_bounds *own = bounds_of(all, calling);
     if (own->limits.attempts < 2) return false;
-    return call->overlap != OVERLAP_NONE || (loop_retried_results(call) & may_have_run);
+    /* As in `check`, a status goes by what it usually means, so that retrying 429 is safe. */
+    result_set listed = call->retry_on.named | call->retry_on.without_status;
+    return call->overlap != OVERLAP_NONE || (loop_retried_results(call) & listed & may_have_run);
 }
 
 static traffic sent_by(const findings *all, const step *calling, traffic received) {
@@ -81,17 +83,22 @@ static const char *dedupe_flaw(const service *at) {
     return NULL;
 }
 
-static void judge_write(findings *all, const step *calling, const effect *made, traffic sent) {
-    const service *at = calling->call->target->service;
-    if (sent.changes_key) {
+static void judge_write(findings *all, const endpoint *target, const effect *made, traffic sent) {
+    const service *at = target->service;
+    if (sent.changes_key && !sent.loser) {
+        finding_add(all, "no_stable_key", at->where, target->path,
+                    "Give both clicks one key (`double_click: {key: true}`), and `dedupe` here.",
+                    "%s can be committed twice when the user clicks twice: the clicks have no key.",
+                    made->name);
+    } else if (sent.changes_key) {
         report_unstable_key(all, made, sent);
     } else if (dedupe_flaw(at)) {
-        finding_add(all, "key_not_remembered", at->where, calling->call->target->path,
+        finding_add(all, "key_not_remembered", at->where, target->path,
                     "Use `dedupe: true`, which records the key with the commit, for all replicas.",
                     "%s can be committed twice when %s: the key stays the same, but %s %s.",
                     made->name, repeater_words(all, sent), at->name, dedupe_flaw(at));
     } else if (at->dedupe->ttl != TIME_NEVER && at->dedupe->ttl <= sent.spread) {
-        finding_add(all, "key_expires", at->where, calling->call->target->path,
+        finding_add(all, "key_expires", at->where, target->path,
                     "Make `dedupe.ttl` longer than the retries can last.",
                     "%s forgets a key after %s, but when %s, the last attempt can come %s later.",
                     at->name, show_duration(at->dedupe->ttl).text, repeater_words(all, sent),
@@ -115,11 +122,13 @@ void findings_about_keys(findings *all) {
         if (handler == bounds_entry(scenario) || !own->is_called) {
             bool twice = scenario->double_click_after != TIME_NEVER;
             bool has_key = twice && scenario->double_click_has_key;
-            merge(&received[handler->index],
-                  (traffic){.is_repeated = twice,
-                            .lacks_key = !has_key,
-                            .changes_key = twice && !has_key,
-                            .spread = twice ? scenario->double_click_after : 0});
+            traffic clicks = {.is_repeated = twice,
+                              .lacks_key = !has_key,
+                              .changes_key = twice && !has_key,
+                              .spread = twice ? scenario->double_click_after : 0};
+            if (twice && commits[handler->index])
+                judge_write(all, handler, commits[handler->index], clicks);
+            merge(&received[handler->index], clicks);
         }
         for (uint32_t k = 0; k < own->call_count; k++) {
             /* What a cleanup writes, such as a record of each failure, may well be repeated. */
@@ -127,7 +136,7 @@ void findings_about_keys(findings *all) {
             uint32_t target = own->calls[k]->call->target->index;
             traffic sent = sent_by(all, own->calls[k], received[handler->index]);
             if (sent.is_repeated && commits[target])
-                judge_write(all, own->calls[k], commits[target], sent);
+                judge_write(all, own->calls[k]->call->target, commits[target], sent);
             merge(&received[target], sent);
         }
     }

@@ -20,6 +20,20 @@ class ExplainTest(CommandTest):
         self.retrysim("explain", "-", "--strict", "--set", "services.orders.dedupe=true",
                       "--set", "services.client.steps.orders.key=per_call", stdin=LOST_REPLY)
 
+    def kinds(self, scenario):
+        return [f["kind"] for f in self.report("explain", "-", stdin=scenario)["findings"]]
+
+    def test_only_a_status_that_leaves_doubt_repeats_a_write(self):
+        for status, kinds in ((429, []), (502, ["no_stable_key"])):
+            retrying = LOST_REPLY.replace("attempts: 3", f"attempts: 3, retry_on: [{status}]")
+            self.assertEqual(self.kinds(retrying), kinds)
+
+    def test_a_double_click_repeats_the_entrys_own_commit(self):
+        scenario = "double_click: {after: 1s, key: %s}\nservices: {a: {%s steps: [{commit: x}]}}"
+        self.assertEqual(self.kinds(scenario % ("false", "")), ["no_stable_key"])
+        self.assertEqual(self.kinds(scenario % ("true", "")), ["key_not_remembered"])
+        self.assertEqual(self.kinds(scenario % ("true", "dedupe: true,")), [])
+
     def test_no_limit_is_null(self):
         report = self.report("explain", "-", stdin="services: {a: {steps: [{call: b}]}, b: {}}")
         self.assertIsNone(report["worst"]["elapsed_ms"])

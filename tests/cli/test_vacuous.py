@@ -62,3 +62,39 @@ variants:
 """)
         self.assertIn("`bare` has no `expect`", done.stderr)
         self.assertNotIn("told", done.stderr)
+
+
+class CheckReachTest(CommandTest):
+    def write_with(self, policy: str) -> str:
+        return ("services:\n  web: {steps: [{call: db, timeout: 1s, %s}]}\n"
+                "  db: {steps: [{commit: order}]}\n" % policy)
+
+    def test_a_guard_that_goes_by_traffic_hides_no_duplicate(self) -> None:
+        for policy in (
+            "attempts: 3, retry_budget: {ratio: 20%}",
+            "attempts: 3, retry_budget: {share_of_open: 20%}",
+            "retries: unlimited, retry_budget: {ratio: 20%}",
+            "preset: tenacity, retry_budget: {ratio: 20%}",
+            "attempts: 3, breaker: {failure_rate: 50%, window: 30s, open_for: 5s}",
+            "attempts: 3, breaker: {failure_rate: 50%, window: 20, min_calls: 1, open_for: 5s}",
+        ):
+            with self.subTest(policy):
+                report = self.report("check", "-", stdin=self.write_with(policy), status=1)
+                self.assertEqual(report["fewest_faults"], {"no_duplicate_effects": 1})
+                self.assertEqual(report["fix"]["remaining"], [])
+
+    def test_a_bucket_is_not_lifted(self) -> None:
+        scenario = self.write_with("attempts: 5, retry_budget: {tokens: 1}")
+        report = self.report("check", "-", stdin=scenario, status=1)
+        self.assertEqual(report["worst"]["requests"]["db"], 2)
+
+    def test_what_never_ran_is_named(self) -> None:
+        scenario = """\
+services:
+  web: {endpoints: {browse: {steps: [{call: db/get, timeout: 1s}]}, buy: {steps: [{call: db/put}]}}}
+  db: {endpoints: {get: {steps: []}, put: {steps: [{commit: order}]}}}
+"""
+        self.assertEqual(self.report("check", "-", stdin=scenario)["reach"]["unreached"],
+                         ["web/buy", "db/put"])
+        self.assertIn("web/buy and 1 more never ran",
+                      self.retrysim("check", "-", stdin=scenario).stdout)
