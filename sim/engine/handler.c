@@ -32,7 +32,7 @@ static void start_deadlines(engine *e, request *r) {
 static void set_stop_timer(engine *e, request *r) {
     nanos kill = r->endpoint->kill_after,
           abort = r->endpoint->abort_on_deadline ? r->allowance : TIME_NEVER;
-    if (!ADVANCED(kill != TIME_NEVER || abort != TIME_NEVER)) return;
+    if (kill == TIME_NEVER && abort == TIME_NEVER) return;
     r->stop = signal_create(e, r);
     set_timer(e, &r->stop->due, kill <= abort ? HANDLER_IS_KILLED : DEADLINE_PASSES,
               nanos_min(kill, abort), NULL);
@@ -82,7 +82,7 @@ void handler_receives(engine *e, request *r) {
         turn_away(e, r, (answer){.result = RETRYSIM_RESULT_REJECTED}, RETRYSIM_REASON_QUEUE_FULL);
         return;
     }
-    set_stop_timer(e, r);
+    if (IS_FULL_BUILD) set_stop_timer(e, r);
     if (admitted == ADMITTED) handler_takes_turn(e, r);
 }
 
@@ -147,8 +147,8 @@ static void end_with_reply(engine *e, request *r, retrysim_outcome outcome, retr
     if (ADVANCED(r->key) && stage >= HANDLER_STALLS) keys_see_reply(e, r);
 
     network_reply(e, r);
-    const cleanup_spec *cleanup = r->endpoint->cleanup;
-    if (ADVANCED(cleanup) && stage == HANDLER_RUNS && cleanup->when & BIT(outcome))
+    if (ADVANCED(r->endpoint->cleanup) && stage == HANDLER_RUNS &&
+        r->endpoint->cleanup->when & BIT(outcome))
         cleanup_start(e, r);
     make_way(e, r, stage);
 }

@@ -90,6 +90,7 @@ void keys_wake_waiters(engine *e, request *r) {
     while (!ring_is_empty(&record->waiters)) {
         request *waiter = RECORD_OF(record->waiters.next, request, body.wake.line);
         keys_stop_waiting(e, waiter);
+        count_actions(e, r->operation, 1, e->last_retried); /* or a growing crowd has no limit */
         schedule(e, &waiter->body.wake, TURN_COMES, 0);
     }
 }

@@ -105,9 +105,11 @@ void network_send(engine *e, request *r) {
 }
 
 void network_copy(engine *e, request *original, nanos travel_time, retrysim_reason why) {
-    request *copy =
-        request_create(e, original->operation, original, original->endpoint, original->replica,
-                       draw_for(original->body.luck, why ? DRAW_SECOND_CLICK : DRAW_COPY));
+    /* A second click is a request of its own, which the balancer may send anywhere. */
+    bool is_click = why == RETRYSIM_REASON_DOUBLE_CLICK;
+    uint64_t luck = draw_for(original->body.luck, is_click ? DRAW_SECOND_CLICK : DRAW_COPY);
+    replica *at = is_click ? host_pick_replica(original->replica->host, luck) : original->replica;
+    request *copy = request_create(e, original->operation, original, original->endpoint, at, luck);
     copy->flags |= IS_COPY | (original->flags & IS_LOOKUP);
     copy->key = original->key;
     copy->context = original->context;
@@ -118,7 +120,7 @@ void network_copy(engine *e, request *original, nanos travel_time, retrysim_reas
     copy->body.deadline = original->body.deadline;
     copy->body.true_deadline = original->body.true_deadline;
     TRACE(e, copy, RETRYSIM_REQUEST_COPIED, .reason = why, .number = original->id);
-    if (why == RETRYSIM_REASON_DOUBLE_CLICK) {
+    if (is_click) {
         schedule(e, &copy->body.wake, REQUEST_ARRIVES, travel_time);
         return;
     }

@@ -17,9 +17,9 @@ static void count_end(engine *e, const operation *op, bool is_true_success) {
                 histogram_add(is_true_success ? &figures->success_latency : &figures->latency,
                               e->world.now - op->started_at);
     }
-    if (e->recovery && is_answered)
-        has_memory &=
-            recovery_sees_answer(e->recovery, op->started_at, e->world.now, is_true_success);
+    if (e->recovery)
+        has_memory &= recovery_sees_end(e->recovery, op->started_at, e->world.now, is_true_success,
+                                        op->source->made_by_all != NULL);
     if (!has_memory) engine_stop(e, STOP_NO_MEMORY, NULL);
 }
 

@@ -1,82 +1,133 @@
 #include "engine/recovery.h"
 
-enum { FEWEST_FOR_A_BASELINE = 20, FEWEST_TO_SHOW_RECOVERY = 10 };
+enum { ENOUGH_TO_MEASURE = 20, FEWEST_TO_SHOW_RECOVERY = 10, LONGEST_BURST = 200 };
 
-static bool has_end(const fault *scripted) {
-    return scripted->has_during && scripted->end != TIME_NEVER;
+typedef struct period {
+    nanos start, end;
+} period;
+
+static void cover(period *all, nanos start, nanos end) {
+    if (end == TIME_NEVER) return;
+    all->start = nanos_min(all->start, start);
+    all->end = nanos_max(all->end, end);
+}
+
+static double rate_of(const phase *each) {
+    return each->count / (double)each->period;
+}
+
+static period faults_period(const model *scenario) {
+    period all = {TIME_NEVER, 0};
+    for (uint32_t i = 0; i < scenario->fault_count; i++)
+        if (scenario->faults[i].has_during)
+            cover(&all, scenario->faults[i].start, scenario->faults[i].end);
+    if (!(scenario->invariants.on & BIT(RETRYSIM_RECOVERS_WITHIN))) return all;
+    for (const workload *load = scenario->workloads;
+         load < scenario->workloads + scenario->workload_count; load++) {
+        nanos start = 0;
+        for (uint32_t i = 0; i + 1 < load->phase_count; i++) {
+            nanos end = nanos_after(start, load->phases[i].duration);
+            double usual = rate_of(&load->phases[load->phase_count - 1]);
+            if (usual > 0 && rate_of(&load->phases[i]) > usual) cover(&all, start, end);
+            start = end;
+        }
+    }
+    return all;
 }
 
 nanos faults_end(const model *scenario) {
-    nanos end = 0;
-    for (uint32_t i = 0; i < scenario->fault_count; i++)
-        if (has_end(&scenario->faults[i])) end = nanos_max(end, scenario->faults[i].end);
-    return end;
+    return faults_period(scenario).end;
 }
 
 void recovery_open(recovery_tracker *tracker, const model *scenario) {
-    tracker->fault_start = tracker->fault_end = faults_end(scenario);
-    for (uint32_t i = 0; i < scenario->fault_count; i++)
-        if (has_end(&scenario->faults[i]))
-            tracker->fault_start = nanos_min(tracker->fault_start, scenario->faults[i].start);
-    tracker->usual_share = 1;
-    tracker->slowest_good = TIME_NEVER;
-    tracker->step = MILLISECOND;
+    period all = faults_period(scenario);
+    tracker->fault_start = all.start;
+    tracker->fault_end = all.end;
 }
 
-static void widen(recovery_tracker *tracker) {
-    for (size_t i = 0; i < RECOVERY_SLICES; i++) {
-        bool is_used = i < RECOVERY_SLICES / 2;
-        tracker->slices[i].started =
-            is_used ? tracker->slices[2 * i].started + tracker->slices[2 * i + 1].started : 0;
-        tracker->slices[i].good =
-            is_used ? tracker->slices[2 * i].good + tracker->slices[2 * i + 1].good : 0;
-    }
-    tracker->step *= 2;
+static recovery_slice *slice_at(recovery_tracker *tracker, nanos time) {
+    return &tracker->slices[histogram_bin_of((time - tracker->fault_end) / MILLISECOND)];
 }
 
 void recovery_sees_start(recovery_tracker *tracker, nanos now) {
-    if (now < tracker->fault_end) return;
-    while ((now - tracker->fault_end) / tracker->step >= RECOVERY_SLICES) widen(tracker);
-    tracker->slices[(now - tracker->fault_end) / tracker->step].started++;
+    if (now >= tracker->fault_end) slice_at(tracker, now)->started++;
 }
 
-static void take_baseline(recovery_tracker *tracker) {
-    tracker->has_baseline = true;
-    uint64_t successes = tracker->usual.count, answers = tracker->usual_answers;
-    if (answers >= FEWEST_FOR_A_BASELINE) {
-        double share = (double)successes / (double)answers;
-        tracker->usual_share = share > 0.5 ? share : 0.5;
-    }
-    if (successes >= FEWEST_FOR_A_BASELINE)
-        tracker->slowest_good = 2 * histogram_percentile(&tracker->usual, 0.99);
+/* The slowest of a few says little about the tail, so it gets more room. */
+static nanos slowest_good(const histogram *usual) {
+    if (!usual->count) return TIME_NEVER;
+    double room = usual->count >= ENOUGH_TO_MEASURE ? 2 : usual->count >= 5 ? 4 : 8;
+    return nanos_max(nanos_round(room * (double)histogram_percentile(usual, 0.99)), 1);
 }
 
-bool recovery_sees_answer(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded) {
+bool recovery_sees_end(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded,
+                       bool holds_up_user) {
+    nanos took = now - started_at;
     if (now < tracker->fault_start) {
         tracker->usual_answers++;
-        return !succeeded || histogram_add(&tracker->usual, now - started_at);
+        return !succeeded || histogram_add(&tracker->usual, took);
     }
-    if (!tracker->has_baseline) take_baseline(tracker);
-    if (started_at >= tracker->fault_end && succeeded && now - started_at <= tracker->slowest_good)
-        tracker->slices[(started_at - tracker->fault_end) / tracker->step].good++;
+    if (!tracker->slowest_good) tracker->slowest_good = slowest_good(&tracker->usual);
+    bool is_good = succeeded && took <= tracker->slowest_good;
+    if (is_good && started_at >= tracker->fault_end) {
+        slice_at(tracker, started_at)->good++;
+        slice_at(tracker, started_at)->good_latency_ns += (double)took;
+    }
+    /* A user who is stuck starts nothing, and would otherwise leave no trace. */
+    if (!is_good && holds_up_user && started_at < tracker->fault_end)
+        recovery_sees_start(tracker, now);
     return true;
 }
 
-recovery_figures recovery_judge(const recovery_tracker *tracker) {
+/* The mean latency of the slices from `first` that have enough successes between them. */
+static double mean_of_group(const recovery_tracker *tracker, size_t first, size_t *end,
+                            uint64_t *good) {
+    double sum = 0;
+    for (*good = 0, *end = first; *end < RECOVERY_SLICES && *good < ENOUGH_TO_MEASURE; ++*end) {
+        *good += tracker->slices[*end].good;
+        sum += tracker->slices[*end].good_latency_ns;
+    }
+    return *good ? sum / (double)*good : 0;
+}
+
+/* With no success before the fault, the run's quickest stretch has to show what is usual. */
+static void discount_slow_stretches(recovery_tracker *tracker) {
+    enum { ROOM = 10 };
+    double quickest = (double)TIME_LIMIT;
+    uint64_t good;
+    for (size_t first = 0, end; first < RECOVERY_SLICES; first = end) {
+        double mean = mean_of_group(tracker, first, &end, &good);
+        if (good >= ENOUGH_TO_MEASURE && mean < quickest) quickest = mean;
+    }
+    for (size_t first = 0, end; first < RECOVERY_SLICES; first = end)
+        if (mean_of_group(tracker, first, &end, &good) > ROOM * quickest)
+            while (first < end) tracker->slices[first++].good = 0;
+}
+
+static double usual_share(const recovery_tracker *tracker) {
+    if (tracker->usual_answers < ENOUGH_TO_MEASURE) return 1;
+    double share = (double)tracker->usual.count / (double)tracker->usual_answers;
+    return share > 0.5 ? share : 0.5;
+}
+
+recovery_figures recovery_judge(recovery_tracker *tracker) {
+    if (!tracker->usual.count) discount_slow_stretches(tracker);
     uint64_t total = 0;
     for (size_t i = 0; i < RECOVERY_SLICES; i++) total += tracker->slices[i].started;
-    double bar = 0.9 * tracker->usual_share;
-    /* Chance runs up a debt this large about once in 10^13 operations; the rest is for bursts. */
-    double by_chance = 5 + 150 * (1 - tracker->usual_share) + 0.01 * (double)total;
+    double share = usual_share(tracker);
+    /* Independent failures run up the first part about once in 10^13 operations. */
+    double by_chance =
+        5 + 150 * (1 - share) + (total / 100 < LONGEST_BURST ? (double)total / 100 : LONGEST_BURST);
 
     double debt = 0, peak = 0;
     bool is_first_debt = true; /* the one that the fault left counts however small it is */
-    size_t bad_slices = 0;
+    unsigned bad_slices = 0;
     uint64_t started = 0, started_before = 0;
-    for (size_t i = 0; i < RECOVERY_SLICES; i++) {
-        if (!tracker->slices[i].started) continue;
-        started += tracker->slices[i].started;
-        debt += bar * (double)tracker->slices[i].started - (double)tracker->slices[i].good;
+    for (unsigned i = 0; i < RECOVERY_SLICES; i++) {
+        const recovery_slice *slice = &tracker->slices[i];
+        if (!slice->started) continue;
+        started += slice->started;
+        debt += 0.9 * share * (double)slice->started - (double)slice->good;
         if (debt <= 0) {
             debt = peak = 0;
             is_first_debt = false;
@@ -91,6 +142,7 @@ recovery_figures recovery_judge(const recovery_tracker *tracker) {
         .is_judged = total > 0,
         .recovered = !bad_slices || (since >= FEWEST_TO_SHOW_RECOVERY && since >= total / 50),
         .fault_end = tracker->fault_end,
-        .recovered_at = tracker->fault_end + (nanos)bad_slices * tracker->step,
+        .recovered_at =
+            nanos_after(tracker->fault_end, histogram_bin_start(bad_slices) * MILLISECOND),
     };
 }

@@ -9,28 +9,34 @@
 
 #include "engine/results.h"
 
-enum { RECOVERY_SLICES = 2000 };
+/* Slices are histogram bins of the milliseconds since the fault ended, so each is at most 1.6% of
+ * that time wide, however long the run goes on. */
+enum { RECOVERY_SLICES = 43 * HISTOGRAM_OCTAVE_BINS };
+
+typedef struct recovery_slice {
+    uint64_t started, good;
+    double good_latency_ns;
+} recovery_slice;
 
 typedef struct recovery_tracker {
     nanos fault_start, fault_end;
-    bool has_baseline;
     uint64_t usual_answers;
-    histogram usual; /* the successes before the first fault */
-    double usual_share;
-    nanos slowest_good;
-    nanos step; /* of the slices, which begin at fault_end */
-    struct {
-        uint64_t started, good;
-    } slices[RECOVERY_SLICES];
+    histogram usual;    /* the successes before the first fault */
+    nanos slowest_good; /* 0 until the first fault starts */
+    recovery_slice slices[RECOVERY_SLICES];
 } recovery_tracker;
 
-/* When the last fault that has an end does end, or 0 if none has. */
+/* When the last fault that has an end does end, or 0 if none has. Where `recovers_within` is on, a
+ * phase that is busier than the workload's last counts as a fault too. */
 nanos faults_end(const model *scenario);
 
 void recovery_open(recovery_tracker *tracker, const model *scenario);
 void recovery_sees_start(recovery_tracker *tracker, nanos now);
-/* False when memory has run out. */
-bool recovery_sees_answer(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded);
-recovery_figures recovery_judge(const recovery_tracker *tracker);
+
+/* `holds_up_user` is for a closed loop. False when memory has run out. */
+bool recovery_sees_end(recovery_tracker *tracker, nanos started_at, nanos now, bool succeeded,
+                       bool holds_up_user);
+
+recovery_figures recovery_judge(recovery_tracker *tracker);
 
 #endif

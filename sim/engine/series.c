@@ -57,7 +57,7 @@ nanos series_advance(series *slices, series_point totals, nanos now) {
 bool series_finish(series *slices, series_point totals, run_results *results) {
     close_slice(slices, totals);
     uint32_t needed = (slices->count + SERIES_MOST_POINTS - 1) / SERIES_MOST_POINTS;
-    widen(slices, needed <= 2 ? needed : needed <= 5 ? 5 : 10);
+    widen(slices, needed <= 1 ? 1 : needed == 2 ? 2 : needed <= 5 ? 5 : 10);
     results->series = ARENA_NEW(&results->memory, series_point, slices->count);
     if (!results->series) return false;
     memcpy(results->series, slices->points, slices->count * sizeof(series_point));

@@ -182,11 +182,11 @@ bool engine_open(engine *e, const model *scenario, const engine_options *options
 }
 
 void engine_close(engine *e) {
+    if (e->recovery) histogram_free(&e->recovery->usual);
     for (answer_times *times = &e->answers; times; times = times->next) {
         histogram_free(&times->successes);
         histogram_free(&times->others);
     }
-    if (e->recovery) histogram_free(&e->recovery->usual);
     series_close(&e->series);
     store_close(&e->store);
     arena_free(&e->scratch);

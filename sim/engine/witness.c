@@ -73,7 +73,7 @@ static void sort_standing(const standing_effect **items, size_t count) {
     }
 }
 
-static bool gather_standing(engine *e, const operation *op, quiet_operation *truth) {
+static bool gather_standing(engine *e, const operation *op, bool is_quiet, quiet_operation *truth) {
     size_t count = 0;
     for (const standing_effect *each = op->effects; each; each = each->older) count++;
     if (count > e->sorted_capacity) {
@@ -82,9 +82,8 @@ static bool gather_standing(engine *e, const operation *op, quiet_operation *tru
         if (!e->sorted) return false;
     }
     truth->standing = e->sorted;
-    truth->standing_count = count;
     for (const standing_effect *each = op->effects; each; each = each->older)
-        e->sorted[--count] = each;
+        if (is_quiet || !each->effect->derived.is_undone) e->sorted[truth->standing_count++] = each;
     sort_standing(truth->standing, truth->standing_count);
     return true;
 }
@@ -99,22 +98,25 @@ static bool gather_confirmation(engine *e, const operation *op, quiet_operation 
     return truth->confirmed_demands != NULL;
 }
 
-static void judge_effects(engine *e, request *own) {
+/* Before an operation is quiet, only what can no longer change is judged: effects that no step
+ * undoes, against each other and against an answer of `failed`. */
+static void judge_effects(engine *e, request *own, bool is_quiet) {
     const operation *op = own->operation;
     quiet_operation truth = {
         .scenario = e->model, .demands = demands_of(e, own->endpoint), .said = op->outcome};
-    if (!truth.demands || !gather_standing(e, op, &truth) || !gather_confirmation(e, op, &truth)) {
+    if (!truth.demands || !gather_standing(e, op, is_quiet, &truth) ||
+        !gather_confirmation(e, op, &truth)) {
         engine_stop(e, STOP_NO_MEMORY, NULL);
         return;
     }
     scene where = {.request = own};
     no_duplicate_effects_judge(&e->watch, where, &truth, count_duplicates);
-    honest_outcome_judge(&e->watch, where, &truth);
-    all_or_nothing_judge(&e->watch, where, &truth);
+    if (is_quiet || truth.said == RETRYSIM_FAILED) honest_outcome_judge(&e->watch, where, &truth);
+    if (is_quiet) all_or_nothing_judge(&e->watch, where, &truth);
 }
 
 void witness_quiet(engine *e, request *own) {
-    if (e->model->effect_count) judge_effects(e, own);
+    if (e->model->effect_count) judge_effects(e, own, true);
     always_answers_judge(&e->watch, (scene){.request = own}, own->operation->outcome);
 }
 
@@ -152,8 +154,10 @@ static void judge_open_request(engine *e, request *r, bool never_ends) {
 
 /* For a run that is not followed to its end. */
 void witness_overdue(engine *e) {
-    for (request *r = e->world.last_carved; r; r = r->carved_before)
+    for (request *r = e->world.last_carved; r; r = r->carved_before) {
         if (r->holds) judge_open_request(e, r, false);
+        if (r->holds && !r->parent && r->operation->effects) judge_effects(e, r, false);
+    }
 }
 
 /* When nothing is left to happen, what has not ended never will, and its operation is quiet. */

@@ -28,7 +28,11 @@ static const struct {
     {"UNAUTHENTICATED", FAILED},
 };
 
-enum { GRPC_CODE_COUNT = sizeof grpc_codes / sizeof grpc_codes[0] };
+enum {
+    GRPC_DEADLINE_EXCEEDED = 4,
+    GRPC_UNAVAILABLE = 14,
+    GRPC_CODE_COUNT = sizeof grpc_codes / sizeof grpc_codes[0]
+};
 
 static result_set stands_for(uint16_t status) {
     if (status < GRPC_CODE_COUNT) return grpc_codes[status].stands_for;
@@ -50,11 +54,16 @@ void match_add_result(result_match *match, retrysim_result result) {
 void match_add_status(result_match *match, uint16_t status) {
     match->statuses[status / 64] |= UINT64_C(1) << status % 64;
     match->without_status |= stands_for(status);
+    if (status == GRPC_UNAVAILABLE)
+        match->in_grpc_client |= BIT(RETRYSIM_RESULT_REFUSED) |
+                                 BIT(RETRYSIM_RESULT_CONNECT_TIMEOUT) | BIT(RETRYSIM_RESULT_RESET);
+    if (status == GRPC_DEADLINE_EXCEEDED) match->in_grpc_client |= BIT(RETRYSIM_RESULT_TIMEOUT);
 }
 
 bool match_covers(const result_match *match, answer reply) {
     if (match->named & BIT(reply.result)) return true;
     if (match->any_retry_after && reply.retry_after) return true;
+    if (!match->named && match->in_grpc_client & BIT(reply.result)) return true;
     if (!reply.status) return match->without_status & BIT(reply.result);
     return match->statuses[reply.status / 64] >> reply.status % 64 & 1;
 }

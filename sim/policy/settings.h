@@ -22,7 +22,10 @@ enum { STATUS_COUNT = 600 };
 typedef struct result_match {
     result_set named;
     result_set without_status; /* what a listed status could stand for, in a reply that has none */
-    bool any_retry_after;      /* `retry_after`: any reply that asks for a wait */
+    /* What a gRPC client reports under a listed code. It counts where no result is named: a list
+     * that names some, as a proxy's does, says itself which of them it retries. */
+    result_set in_grpc_client;
+    bool any_retry_after; /* `retry_after`: any reply that asks for a wait */
     uint64_t statuses[(STATUS_COUNT + 63) / 64];
 } result_match;
 

@@ -2,11 +2,9 @@
 
 #include <string.h>
 
+#include "search/loops.h"
+
 enum {
-    /* A loop that does not repeat exactly, as with jitter, is followed ahead at these attempts. */
-    FIRST_LOOK_AHEAD = 32,
-    LOOK_AHEAD_EVERY = 1024,
-    LOOK_AHEAD_REQUESTS = 2000,
     /* Each takes a million steps, so a search cannot afford many. */
     MOST_RUNS_AT_A_LIMIT = 20,
     RUNS_BETWEEN_REPORTS = 1024,
@@ -19,12 +17,14 @@ bool player_open(player *p, const model *scenario, const search_options *options
     if (!engine_open(&p->engine, scenario, &playing, true, &p->figures)) return false;
     p->counts = ARENA_NEW(&p->engine.scratch, uint64_t,
                           (size_t)scenario->effect_count + scenario->service_count);
+    canon_open(&p->form, &p->engine);
     player_save(p);
     return p->counts && !p->saved.failed;
 }
 
 void player_close(player *p) {
     for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) vector_free(&p->findings[i].moves);
+    canon_close(&p->form);
     vector_free(&p->saved);
     vector_free(&p->moves);
     engine_close(&p->engine);
@@ -65,11 +65,17 @@ bool player_may_place(const player *p, const request *r) {
     return (!at || at[r->endpoint->index]) && !placement_is_forced(r);
 }
 
-bool player_may_loop(const request *r) {
-    return r->call && (r->call->spec->attempts == UNLIMITED || r->call->site->code);
+const request *player_looping_attempt(const request *r) {
+    do {
+        if (r->attempt > 1 && r->call &&
+            (r->call->spec->attempts == UNLIMITED || r->call->site->code))
+            return r;
+        r = r->parent;
+    } while (r->parent && r->endpoint->service->local);
+    return NULL;
 }
 
-static play_pause advance_engine(player *p) {
+play_pause player_advance_engine(player *p) {
     switch (engine_advance(&p->engine)) {
     case PAUSE_FOR_CHOICE: return PLAY_CHOOSES;
     case PAUSE_DRAINED: return PLAY_ENDED;
@@ -82,75 +88,10 @@ static play_pause advance_engine(player *p) {
     return player_has_stopped(p) ? PLAY_STOPPED : PLAY_NEVER_ENDS;
 }
 
-static void count_standing(const player *p, uint64_t *counts) {
+void player_count_standing(const player *p, uint64_t *counts) {
     memset(counts, 0, p->engine.model->effect_count * sizeof *counts);
     for (const standing_effect *each = player_operation(p)->effects; each; each = each->older)
         counts[each->effect->index]++;
-}
-
-/* Plays so many requests with no new fault. */
-static play_pause play_on(player *p, uint32_t requests) {
-    play_pause pause = PLAY_CHOOSES;
-    for (uint32_t i = 0; i < requests && pause == PLAY_CHOOSES; i++) {
-        placement_apply(&p->engine, player_request(p), (placement){NO_FAULT, 0}, NULL);
-        pause = advance_engine(p);
-    }
-    return pause;
-}
-
-/* What is still growing so far into a loop grows without bound. */
-static play_pause play_on_and_watch_growth(player *p) {
-    const model *scenario = p->engine.model;
-    uint64_t *standing = p->counts, *requests = p->counts + scenario->effect_count;
-    count_standing(p, standing);
-    for (uint32_t i = 0; i < scenario->service_count; i++)
-        requests[i] = p->figures.services[i].requests;
-    play_pause pause = play_on(p, LOOK_AHEAD_REQUESTS / 2);
-    if (pause == PLAY_ENDED || pause == PLAY_STOPPED) return pause;
-    for (uint32_t i = 0; i < scenario->service_count; i++)
-        if (p->figures.services[i].requests > requests[i]) p->found->worst_requests[i] = UNBOUNDED;
-    /* One more than before could be a loop's own effect, made and undone on each round. */
-    for (uint32_t i = 0; i < scenario->effect_count; i++) standing[i] = ~(standing[i] + 1);
-    for (const standing_effect *each = player_operation(p)->effects; each; each = each->older)
-        if (++standing[each->effect->index] == 0)
-            p->found->worst_standing[each->effect->index] = UNBOUNDED;
-    return PLAY_NEVER_ENDS;
-}
-
-static bool is_time_to_look_ahead(const request *r) {
-    if (!player_may_loop(r) || (r->attempt != FIRST_LOOK_AHEAD && r->attempt % LOOK_AHEAD_EVERY))
-        return false;
-    const call *c = r->call;
-    bool checks_time = c->spec->timing.budget_check != BUDGET_CHECK_NEVER &&
-                       c->spec->timing.recalculate && !c->site->code;
-    return !c->owner->stop && !(c->deadline != TIME_NEVER && checks_time);
-}
-
-/* Tells a long loop from an endless one, and leaves a long one as it found it. */
-static play_pause look_ahead(player *p) {
-    const model *scenario = p->engine.model;
-    size_t here = player_save(p), counts_here = p->saved.length;
-    for (uint32_t i = 0; i < scenario->service_count; i++) {
-        uint64_t *slot = VECTOR_ADD(&p->saved, uint64_t);
-        if (slot)
-            *slot = p->figures.services[i].requests;
-        else
-            player_stop(p, SEARCH_MEMORY_LIMIT);
-    }
-    if (player_has_stopped(p)) return PLAY_STOPPED;
-    uint32_t raised = p->engine.raised;
-    play_pause pause = play_on(p, LOOK_AHEAD_REQUESTS / 2);
-    if (pause == PLAY_CHOOSES) pause = play_on_and_watch_growth(p);
-    if (pause == PLAY_ENDED) {
-        player_restore(p, here);
-        for (uint32_t i = 0; i < scenario->service_count; i++)
-            memcpy(&p->figures.services[i].requests,
-                   p->saved.bytes + counts_here + i * sizeof(uint64_t), sizeof(uint64_t));
-        p->engine.raised = raised;
-        pause = PLAY_CHOOSES;
-    }
-    p->saved.length = here;
-    return pause;
 }
 
 void player_meets_endless_run(player *p) {
@@ -160,10 +101,14 @@ void player_meets_endless_run(player *p) {
 }
 
 play_pause player_advance(player *p) {
-    play_pause pause = advance_engine(p);
-    if (pause == PLAY_CHOOSES && RARELY(is_time_to_look_ahead(player_request(p))))
-        pause = look_ahead(p);
+    play_pause pause = player_advance_engine(p);
+    if (pause == PLAY_CHOOSES && RARELY(loops_want_a_look(player_request(p))))
+        pause = loops_look_ahead(p);
     if (pause == PLAY_NEVER_ENDS) {
+        const step *retried = p->figures.stop == STOP_TIME_LIMIT ? p->figures.stop_step : NULL;
+        uint32_t target = retried ? retried->call->target->service->index : 0;
+        if (retried && p->figures.services[target].requests)
+            p->found->worst_requests[target] = UNBOUNDED;
         p->has_cut_a_loop = true;
         player_meets_endless_run(p);
     }
@@ -192,7 +137,7 @@ static void keep_if_shorter(player *p, retrysim_invariant invariant, bool never_
 static void note_end(player *p) {
     search_results *found = p->found;
     found->outcomes |= BIT(player_operation(p)->outcome);
-    count_standing(p, p->counts);
+    player_count_standing(p, p->counts);
     for (uint32_t i = 0; i < p->engine.model->effect_count; i++)
         if (p->counts[i] > found->worst_standing[i]) found->worst_standing[i] = p->counts[i];
 }

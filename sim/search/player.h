@@ -2,7 +2,7 @@
 #ifndef SEARCH_PLAYER_H
 #define SEARCH_PLAYER_H
 
-#include "core/vector.h"
+#include "search/canon.h"
 #include "search/placement.h"
 #include "search/search.h"
 
@@ -22,6 +22,8 @@ typedef struct finding {
 typedef struct player {
     engine engine;
     run_results figures;
+    canon form;
+    bool finds_cycles; /* whoever drives it notices a state that comes round again */
     const search_options *options;
     search_results *found;
     vector saved; /* states, the first being the start */
@@ -53,6 +55,10 @@ void player_restore(player *p, size_t where);
 
 /* Plays on until some request waits for its fault, which is then player_request. */
 play_pause player_advance(player *p);
+/* The same, with no eye on endless loops. */
+play_pause player_advance_engine(player *p);
+
+void player_count_standing(const player *p, uint64_t *counts);
 
 static inline request *player_request(player *p) {
     return RECORD_OF(p->engine.world.undecided.next, request, body.wake.line);
@@ -64,8 +70,9 @@ static inline operation *player_operation(const player *p) {
 
 bool player_may_place(const player *p, const request *r);
 
-/* Whether the request's call could go round for ever, as far as its settings tell. */
-bool player_may_loop(const request *r);
+/* The retry that `r` is or, through local layers, is part of, if its call could go round for ever
+ * as far as its settings tell. Otherwise NULL. */
+const request *player_looping_attempt(const request *r);
 
 /* Marks the present state as one that comes round again and again. */
 void player_meets_endless_run(player *p);

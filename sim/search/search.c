@@ -59,7 +59,7 @@ static int64_t search_all(player *p) {
 }
 
 /* The search can only suspect that some runs are endless; the engine's own limit confirms it. */
-static bool truly_never_ends(const player *p, const counterexample *example) {
+static bool truly_never_ends(const player *p, const counterexample *example, uint32_t *violated) {
     model scripted = *p->engine.model;
     scripted.faults = example->faults;
     scripted.fault_count = example->fault_count;
@@ -67,8 +67,17 @@ static bool truly_never_ends(const player *p, const counterexample *example) {
     run_results results;
     bool never_ends = engine_run(&scripted, &p->engine.options, &results) &&
                       results.stop >= STOP_OPERATION_LENGTH;
+    *violated = results.violated;
     run_results_free(&results);
     return never_ends;
+}
+
+/* Some violations show only further along an endless run than the search went. */
+static void add_later_violations(search_results *found, counterexample example, uint32_t violated) {
+    example.is_smallest = example.fault_count == 0;
+    for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++)
+        if (violated & ~found->violated & BIT(i)) found->counterexamples[i] = example;
+    found->violated |= violated;
 }
 
 static void write_counterexamples(player *p, int64_t exhausted) {
@@ -82,7 +91,11 @@ static void write_counterexamples(player *p, int64_t exhausted) {
         p->runs_at_a_limit = 0;
         bool is_written = rerun_as_script(p, &p->findings[i], example);
         example->is_smallest = example->fault_count <= exhausted + 1;
-        if (is_written && (!example->never_ends || truly_never_ends(p, example))) continue;
+        uint32_t later = 0;
+        if (is_written && (!example->never_ends || truly_never_ends(p, example, &later))) {
+            add_later_violations(found, *example, later);
+            continue;
+        }
         found->violated &= ~BIT(i);
         if (stop == SEARCH_COMPLETE || stop == SEARCH_FOUND)
             stop = is_written ? SEARCH_RUN_LIMIT : SEARCH_MEMORY_LIMIT;

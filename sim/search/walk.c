@@ -41,7 +41,7 @@ void walk_open(walker *w, player *p) {
                   .max_bytes =
                       options->max_memory_bytes ? options->max_memory_bytes : DEFAULT_MAX_BYTES};
     if (w->max_states > UINT32_MAX / 4) w->max_states = UINT32_MAX / 4;
-    canon_open(&w->form, &p->engine);
+    p->finds_cycles = !options->unpruned;
     visited_open(&w->table, p->engine.model->service_count);
 }
 
@@ -52,7 +52,7 @@ void walk_forget(walker *w) {
 
 void walk_close(walker *w) {
     walk_forget(w);
-    canon_close(&w->form);
+    w->p->finds_cycles = false;
     vector_free(&w->levels);
     vector_free(&w->unclosed);
 }
@@ -139,8 +139,9 @@ static void meet_cycle(walker *w, uint32_t state) {
 
 static bool meet_state(walker *w, uint32_t faults_left, uint32_t *state, bool *is_new) {
     fingerprint print = {random_nth(0, ++w->serial), w->serial};
-    bool is_met = (w->p->options->unpruned || canon_fingerprint(&w->form, faults_left, &print)) &&
-                  visited_meet(&w->table, print, state, is_new);
+    bool is_met =
+        (w->p->options->unpruned || canon_fingerprint(&w->p->form, faults_left, &print)) &&
+        visited_meet(&w->table, print, state, is_new);
     if (!is_met) player_stop(w->p, SEARCH_MEMORY_LIMIT);
     w->p->found->states += is_met && *is_new;
     return is_met;
@@ -161,7 +162,7 @@ static play_pause play_to_next_state(walker *w, uint32_t faults_left) {
             if (may_place && faults_left) return pause;
             mine->met_the_bound |= may_place;
         }
-        if (RARELY(r->attempt > 1 && player_may_loop(r)) && !p->options->unpruned) return pause;
+        if (p->finds_cycles && RARELY(player_looping_attempt(r))) return pause;
         placement_apply(&p->engine, r, (placement){NO_FAULT, 0}, NULL);
     }
 }

@@ -8,7 +8,7 @@
 /* Start with walk_open. What one walk learns of a state serves the next. */
 typedef struct walker {
     player *p;
-    canon form;
+
     visited table;
     vector levels;   /* the choices on the way to the present state */
     vector unclosed; /* states whose cycle is still being explored */

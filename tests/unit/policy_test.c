@@ -53,14 +53,14 @@ static void jitter_has_the_range_and_mean_of_its_formula(void **state) {
     (void)state;
     static const struct {
         jitter_kind kind;
-        double low, high;
         bool cap_after;
+        double low, high;
         double least, most, mean; /* in ms, of the third wait of 100, 200, 400 with a cap of 300 */
     } cases[] = {
-        {JITTER_RANGE, 0, 1, false, 0, 300, 150},
-        {JITTER_RANGE, 0.8, 1.2, false, 240, 360, 300},
-        {JITTER_RANGE, 0, 1, true, 0, 300, 0.75 * 150 + 0.25 * 300},
-        {JITTER_DECORRELATED, 0, 0, false, 100, 300,
+        {JITTER_RANGE, false, 0, 1, 0, 300, 150},
+        {JITTER_RANGE, false, 0.8, 1.2, 240, 360, 300},
+        {JITTER_RANGE, true, 0, 1, 0, 300, 0.75 * 150 + 0.25 * 300},
+        {JITTER_DECORRELATED, false, 0, 0, 100, 300,
          0.4 * 200 + 0.6 * 300}, /* 100 to 600, capped */
     };
     enum { DRAWS = 20000 };
