@@ -90,8 +90,9 @@ static double mean_of_group(const recovery_tracker *tracker, size_t first, size_
     return *good ? sum / (double)*good : 0;
 }
 
-/* With no success before the fault, the run's quickest stretch has to show what is usual. */
-static void discount_slow_stretches(recovery_tracker *tracker) {
+/* With no success before the fault, the run's quickest stretch has to show what is usual. False
+ * if even that is slow enough to be the fault's backlog. */
+static bool discount_slow_stretches(recovery_tracker *tracker) {
     enum { ROOM = 10 };
     double quickest = (double)TIME_LIMIT;
     uint64_t good;
@@ -102,6 +103,7 @@ static void discount_slow_stretches(recovery_tracker *tracker) {
     for (size_t first = 0, end; first < RECOVERY_SLICES; first = end)
         if (mean_of_group(tracker, first, &end, &good) > ROOM * quickest)
             while (first < end) tracker->slices[first++].good = 0;
+    return ROOM * quickest < (double)(tracker->fault_end - tracker->fault_start);
 }
 
 static double usual_share(const recovery_tracker *tracker) {
@@ -111,7 +113,7 @@ static double usual_share(const recovery_tracker *tracker) {
 }
 
 recovery_figures recovery_judge(recovery_tracker *tracker) {
-    if (!tracker->usual.count) discount_slow_stretches(tracker);
+    bool knows_usual = tracker->usual.count || discount_slow_stretches(tracker);
     uint64_t total = 0;
     for (size_t i = 0; i < RECOVERY_SLICES; i++) total += tracker->slices[i].started;
     double share = usual_share(tracker);
@@ -138,9 +140,10 @@ recovery_figures recovery_judge(recovery_tracker *tracker) {
         }
     }
     uint64_t since = total - started_before;
+    bool recovered = !bad_slices || (since >= FEWEST_TO_SHOW_RECOVERY && since >= total / 50);
     return (recovery_figures){
-        .is_judged = total > 0,
-        .recovered = !bad_slices || (since >= FEWEST_TO_SHOW_RECOVERY && since >= total / 50),
+        .is_judged = total > 0 && (knows_usual || !recovered),
+        .recovered = recovered && knows_usual,
         .fault_end = tracker->fault_end,
         .recovered_at =
             nanos_after(tracker->fault_end, histogram_bin_start(bad_slices) * MILLISECOND),

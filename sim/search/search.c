@@ -84,6 +84,8 @@ static void write_counterexamples(player *p, int64_t exhausted) {
     search_results *found = p->found;
     search_stop stop = found->stop;
     uint32_t violated = found->violated;
+    bool has_cut_a_loop =
+        p->has_cut_a_loop; /* playing a counterexample again may cut a proven one */
     for (int i = 0; i < RETRYSIM_INVARIANT_COUNT; i++) {
         if (!(violated & BIT(i))) continue;
         counterexample *example = &found->counterexamples[i];
@@ -102,7 +104,7 @@ static void write_counterexamples(player *p, int64_t exhausted) {
     }
     /* Whatever lies beyond a loop that was cut short is unknown, so only a violation is a verdict.
      */
-    if (p->has_cut_a_loop && stop == SEARCH_COMPLETE &&
+    if (has_cut_a_loop && stop == SEARCH_COMPLETE &&
         !(found->violated & BIT(RETRYSIM_ALWAYS_ANSWERS)))
         stop = SEARCH_RUN_LIMIT;
     if (stop == SEARCH_RUN_LIMIT) found->completed_faults = -1;

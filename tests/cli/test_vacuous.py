@@ -8,7 +8,7 @@ services:
   db: {steps: [{work: 1ms}]}
 """
 LOAD = SERVICES + "workload: {rate: 10/s, arrivals: even, duration: 10s}\n"
-HALF_FAIL = LOAD + "faults: [{kind: fail, at: db, during: [0, 5s]}]\n"
+HALF_FAIL = LOAD + "faults: [{kind: fail, at: db, during: [2s, 7s]}]\n"
 RECOVERY = "invariants: {recovers_within: 1s}\n"
 
 
@@ -20,7 +20,7 @@ class ExpectationTest(CommandTest):
 
     def test_shares_take_percentages(self) -> None:
         self.retrysim("run", "-", stdin=HALF_FAIL + """\
-windows: {late: [5s, 10s]}
+windows: {late: [7s, 10s]}
 expect: {success_rate: 50%, windows.late: {success_rate: 100%}, services.db.amplification: 100%}
 """)
 
