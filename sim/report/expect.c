@@ -357,7 +357,9 @@ bool expect_judge(builder *build, const retrysim_scenario *scenario, expect_scop
             from.path = usual_path(&memory, document, wanted->path, prefix);
         path = from.path + prefix;
         names_violations |= strcmp(path, "violations") == 0;
-        names_recovery |= strcmp(path, RECOVERY_PATH) == 0;
+        names_recovery |=
+            strcmp(path, RECOVERY_PATH) == 0 ||
+            (strcmp(path, "invariants") == 0 && doc_get_word(wanted->value, "recovers_within"));
         all_hold &= judge_one(&from, list, document, path, wanted->value);
     }
     reading unwritten = {

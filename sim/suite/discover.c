@@ -64,7 +64,7 @@ static bool ends_with(const char *name, const char *ending) {
     return length >= ending_length && strcasecmp(name + length - ending_length, ending) == 0;
 }
 
-/* Whether the first document of a file has `key` and lacks `other`. */
+/* Whether the first document of a file has `key` and lacks `other`, which may be NULL. */
 static bool has_key_without(builder *build, const char *path, const char *key, const char *other) {
     arena memory = {0};
     text bytes = {0};
@@ -73,7 +73,7 @@ static bool has_key_without(builder *build, const char *path, const char *key, c
     if (file_read(path, (origin){0}, &bytes, &quiet))
         root = doc_item(doc_read_all(&memory, text_string(&bytes), bytes.length, path, &quiet), 0);
     /* One that cannot be parsed is judged by its words, so that a slip does not hide a scenario. */
-    bool has = root ? doc_get_word(root, key) && !doc_get_word(root, other)
+    bool has = root ? doc_get_word(root, key) && !(other && doc_get_word(root, other))
                     : strstr(text_string(&bytes), key) != NULL;
     build->failed |= quiet.status == RETRYSIM_NO_MEMORY || memory.failed;
     text_finish(&bytes);
@@ -83,6 +83,11 @@ static bool has_key_without(builder *build, const char *path, const char *key, c
 
 bool is_kubernetes_file(builder *build, const char *path) {
     return has_key_without(build, path, "apiVersion", "services");
+}
+
+bool has_cases_of_its_own(builder *build, const char *path) {
+    return has_key_without(build, path, "expect", NULL) ||
+           has_key_without(build, path, "variants", NULL);
 }
 
 /* Most JSON beside scenarios is something else, such as their reports, which have a `kind`. */

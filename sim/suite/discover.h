@@ -23,6 +23,9 @@ void discover_files(file_list *files, const char *const *paths, size_t count, di
 /* Teams keep the configuration that they model beside their scenarios. */
 bool is_kubernetes_file(builder *build, const char *path);
 
+/* An `expect` or `variants`, which a scenario that includes the file does not take over. */
+bool has_cases_of_its_own(builder *build, const char *path);
+
 /* Sets of files, whatever names they go by, kept as JSON objects. A missing file is in none. */
 bool file_set_has(const json_t *set, const char *path);
 void file_set_add(builder *build, json_t *set, const char *path);

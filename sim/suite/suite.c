@@ -74,7 +74,8 @@ static void put_cases(builder *build, json_t *document, suite *all) {
         const found_file *file = &all->files.items[i];
         /* A part that scenarios include is tested through them. */
         if (results->is_unreadable && !file->was_named &&
-            (file_set_has(used, file->path) || is_kubernetes_file(build, file->path)))
+            ((file_set_has(used, file->path) && !has_cases_of_its_own(build, file->path)) ||
+             is_kubernetes_file(build, file->path)))
             continue;
         if (results->parts)
             build->failed |=
@@ -101,6 +102,13 @@ static retrysim_status report_on(suite *all, retrysim_report **out) {
     put_cases(&build, document, all);
 
     const json_t *cases = json_object_get(document, "cases");
+    if (!json_array_size(cases) && !all->was_interrupted && !build.failed &&
+        all->found.status == RETRYSIM_OK) {
+        diagnose_error(&all->found, (origin){0},
+                       "found no scenario: there are only Kubernetes files");
+        json_decref(document);
+        return all->found.status;
+    }
     uint64_t passed = count_with(cases, "passed"), stopped = count_with(cases, "stopped");
     uint64_t failed = json_array_size(cases) - passed;
     put_count(&build, counts, "passed", passed);

@@ -43,8 +43,21 @@ class NothingToJudgeTest(CommandTest):
             self.assertIn("nothing to judge", done.stderr)
 
     def test_no_recovery_can_be_expected(self) -> None:
-        self.retrysim("run", "-", stdin=LOAD + RECOVERY
-                      + "expect: {invariants.recovers_within: not_exercised}")
+        for wanted in ("invariants.recovers_within: not_exercised",
+                       "invariants: {recovers_within: not_exercised}"):
+            self.retrysim("run", "-", stdin=LOAD + RECOVERY + "expect: {%s}" % wanted)
+
+    def test_a_folder_of_other_files_is_no_suite(self) -> None:
+        self.write("route.yaml", "apiVersion: v1\nkind: Service\n")
+        self.assertIn("found no scenario", self.refusal("test", "."))
+
+    def test_a_broken_file_with_expectations_is_not_taken_for_a_part(self) -> None:
+        part = "services: {web: {steps: [{call: db}]}}\n"
+        self.write("whole.yaml", "include: part.yaml\nservices: {db: {steps: []}}")
+        self.write("part.yaml", part)
+        self.retrysim("test", ".")
+        self.write("part.yaml", part + "expect: {outcome: failed}")
+        self.assertIn("no service `db`", self.refusal("test", "."))
 
     def test_one_operation_needs_no_recovery(self) -> None:
         self.retrysim("run", "-", stdin=SERVICES + RECOVERY)
