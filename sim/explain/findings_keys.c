@@ -19,7 +19,7 @@ static bool repeats_itself(const findings *all, const step *calling) {
     const call_bounds *own = bounds_of(all, calling);
     if (own->limits.attempts < 2) return false;
     /* As in `check`, a status goes by what it usually means, so that retrying 429 is safe. */
-    result_set listed = call->retry_on.named | call->retry_on.without_status;
+    result_set listed = loop_listed_results(call);
     return call->overlap != OVERLAP_NONE || (loop_retried_results(call) & listed & may_have_run);
 }
 

@@ -1,13 +1,22 @@
 #include "explain/loop.h"
 
 #include "explain/waits.h"
+#include "policy/match.h"
 
 #define NOTHING_SENT (BIT(RETRYSIM_RESULT_REFUSED) | BIT(RETRYSIM_RESULT_CONNECT_TIMEOUT))
 #define TIMER_RESULTS (BIT(RETRYSIM_RESULT_TIMEOUT) | BIT(RETRYSIM_RESULT_CONNECT_TIMEOUT))
 
+result_set loop_listed_results(const call_spec *call) {
+    result_set results = 0;
+    for (unsigned result = RETRYSIM_RESULT_OK + 1; result < RETRYSIM_RESULT_COUNT; result++)
+        if (match_covers(&call->retry_on, (answer){.result = (uint8_t)result}))
+            results |= BIT(result);
+    return results;
+}
+
 result_set loop_retried_results(const call_spec *call) {
     const result_match *match = &call->retry_on;
-    result_set results = match->named | match->without_status;
+    result_set results = loop_listed_results(call);
     bool names_replies = match->any_retry_after;
     for (size_t i = 0; i < sizeof match->statuses / sizeof match->statuses[0]; i++)
         names_replies |= match->statuses[i] != 0;

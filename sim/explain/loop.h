@@ -56,6 +56,8 @@ loop_times loop_time(const loop_setting *setting, const loop_limits *limits, nan
 
 /* The results after which the call tries again. */
 result_set loop_retried_results(const call_spec *call);
+/* Those that `retry_on` covers when they come with no status. */
+result_set loop_listed_results(const call_spec *call);
 
 /* The first of an attempt's own timers, as configured. */
 nanos loop_first_timer(const timing_settings *timing);

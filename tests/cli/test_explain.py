@@ -24,9 +24,14 @@ class ExplainTest(CommandTest):
         return [f["kind"] for f in self.report("explain", "-", stdin=scenario)["findings"]]
 
     def test_only_a_status_that_leaves_doubt_repeats_a_write(self):
-        for status, kinds in ((429, []), (502, ["no_stable_key"])):
+        for status, kinds in ((429, []), (502, ["no_stable_key"]),
+                              ("UNAVAILABLE", ["no_stable_key"])):
             retrying = LOST_REPLY.replace("attempts: 3", f"attempts: 3, retry_on: [{status}]")
             self.assertEqual(self.kinds(retrying), kinds)
+
+    def test_a_grpc_deadline_is_a_timeout(self):
+        retrying = LOST_REPLY.replace("attempts: 3", "attempts: 3, retry_on: [DEADLINE_EXCEEDED]")
+        self.assertEqual(self.report("explain", "-", stdin=retrying)["worst"]["elapsed_ms"], 1500)
 
     def test_a_double_click_repeats_the_entrys_own_commit(self):
         scenario = "double_click: {after: 1s, key: %s}\nservices: {a: {%s steps: [{commit: x}]}}"
