@@ -55,20 +55,19 @@ static inline uint64_t agenda_take_order(agenda *events) {
     return events->next_order += 2 * ORDER_STEP;
 }
 
-static inline void agenda_set_leaf(agenda *events, size_t node, uint64_t due, uint64_t order) {
+static inline void agenda_set_node(agenda *events, size_t node, uint64_t due, uint64_t order) {
     uint64_t *restrict dues = events->dues, *restrict orders = events->orders;
-    dues[node] = due;
-    orders[node] = order;
-    do {
+    for (; node > 1; node >>= 1) {
+        dues[node] = due;
+        orders[node] = order;
         uint64_t other_due = dues[node ^ 1], other_order = orders[node ^ 1];
-        /* Which one wins is a coin toss, so this must stay free of branches. */
+        /* Which one wins is a coin toss, and given a `?:` here the compiler makes a branch. */
         uint64_t other_wins = -(uint64_t)(other_due < due + (other_order < order));
         order ^= (order ^ other_order) & other_wins;
         due = other_due < due ? other_due : due;
-        node >>= 1;
-        dues[node] = due;
-        orders[node] = order;
-    } while (node > 1);
+    }
+    dues[1] = due;
+    orders[1] = order;
 }
 
 /* In a deep tree, stopping at the first node that an event loses is worth a mispredicted branch. */
@@ -81,7 +80,8 @@ static inline void agenda_fill_leaf(agenda *events, size_t node, uint64_t due, u
 }
 
 static inline void agenda_free_leaf(agenda *events, size_t leaf) {
-    agenda_set_leaf(events, leaf, LEAF_IS_EMPTY, 0);
+    events->dues[leaf] = LEAF_IS_EMPTY;
+    agenda_set_node(events, leaf >> 1, events->dues[leaf ^ 1], events->orders[leaf ^ 1]);
     events->free_leaves[events->free_count++] = (uint32_t)leaf;
 }
 
@@ -95,10 +95,11 @@ static inline void agenda_insert(agenda *events, event *item) {
     item->leaf = (uint32_t)leaf;
     item->place = EVENT_IN_TREE;
     events->owners[leaf] = item;
+    if (leaf < 2) __builtin_unreachable();
     if (!vacated && leaf >= AGENDA_DEEP)
         agenda_fill_leaf(events, leaf, due, order | leaf);
     else
-        agenda_set_leaf(events, leaf, due, order | leaf);
+        agenda_set_node(events, leaf, due, order | leaf);
 }
 
 static inline void agenda_add(agenda *events, event *item, nanos due) {

@@ -12,9 +12,13 @@ static inline uint64_t random_mix(uint64_t value) {
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
+static inline uint64_t random_offset(uint64_t n) {
+    return (n + 1) * UINT64_C(0xa0761d6478bd642f);
+}
+
 /* The luck of the Nth thing of one kind, such as attempt N of a call. */
 static inline uint64_t random_nth(uint64_t luck, uint64_t n) {
-    return random_mix(luck + (n + 1) * UINT64_C(0xa0761d6478bd642f));
+    return random_mix(luck + random_offset(n));
 }
 
 /* From 0 up to, but not including, 1. */

@@ -9,7 +9,13 @@
 #include <sys/mman.h>
 #endif
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 32 << 20, HUGE_PAGE = 2 << 20, ALIGNMENT = 8 };
+enum {
+    FIRST_CHUNK = 16 << 10,
+    LARGEST_CHUNK = 32 << 20,
+    HUGE_PAGE = 2 << 20,
+    FETCHED_AHEAD = 2 << 10,
+    ALIGNMENT = 8
+};
 
 typedef struct store_chunk {
     struct store_chunk *next;
@@ -73,6 +79,8 @@ static size_t aligned(size_t size) {
 static void *cut(chunk *from, size_t size) {
     assert(from->size - from->used >= size);
     from->used += size;
+    if (from->size - from->used > FETCHED_AHEAD + FIRST_CHUNK && size < FETCHED_AHEAD)
+        store_fetch(from->bytes + from->used + FETCHED_AHEAD, size);
     return memset(from->bytes + from->used - size, 0, size);
 }
 

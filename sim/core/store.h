@@ -34,8 +34,9 @@ void store_restore(store *memory, const void *bytes);
 /* Starts bringing a record into the cache. */
 static inline void store_fetch(const void *record, size_t size) {
     enum { CACHE_LINE = 64 };
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+    for (size_t offset = 0; offset < size + CACHE_LINE - 8; offset += CACHE_LINE)
         __builtin_prefetch((const char *)record + offset, 1);
+    __asm__ volatile(""); /* or gcc drops a function that only fetches, as one that does nothing */
 }
 
 /* Records of one size that are free to be used again. The link overlays a record's first field. */

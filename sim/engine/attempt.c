@@ -46,7 +46,7 @@ static nanos time_carried(const call *c, nanos grant, nanos remaining) {
 }
 
 static void witness_attempt(engine *e, call *c, request *r, nanos true_left) {
-    scene where = {r, c, c->step};
+    scene where = {r, c->step};
     no_attempt_at_zero_budget_sees_attempt(&e->watch, where, true_left);
     timeout_fits_budget_sees_attempt(&e->watch, where, true_left, r->grant);
     if (ADVANCED(e->watches_orphans) && c->stage == CALL_TRIES)

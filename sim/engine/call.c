@@ -61,7 +61,7 @@ void call_stop_trying(engine *e, call *c, retrysim_outcome outcome, bool is_dyin
     TRACE_CALL(e, c, RETRYSIM_CALL_ENDED, .outcome = outcome, .reason = c->stop_reason,
                .duration = used);
     if (!is_dying)
-        within_budget_sees_end(&e->watch, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL,
+        within_budget_sees_end(&e->watch, (scene){c, c->step}, RETRYSIM_REASON_CALL,
                                ADVANCED_LIMIT(c->budget), used);
 }
 
@@ -105,8 +105,8 @@ ending call_begin_trying(engine *e, call *c, nanos budget, nanos available, nano
     c->is_in_doubt = false;
     if (call_is_lookup(c)) {
         TRACE_CALL(e, c, RETRYSIM_RECONCILE_STARTED, .limit = budget);
-        recovery_is_bounded_sees_start(&e->watch, (scene){c->owner, c, c->step},
-                                       RETRYSIM_REASON_RECONCILE, budget);
+        recovery_is_bounded_sees_start(&e->watch, (scene){c, c->step}, RETRYSIM_REASON_RECONCILE,
+                                       budget);
     } else {
         TRACE_CALL(e, c, RETRYSIM_CALL_STARTED, .limit = budget, .remaining = remaining);
     }
@@ -166,6 +166,8 @@ static ending overlap_is_due(engine *e, call *c) {
 
 void call_wakes(engine *e, call *c) {
     frame *f = c->frame;
+    store_fetch(c, sizeof *c); /* after a wait, all at once and not one miss after another */
+    store_fetch(c->owner, offsetof(request, call));
     if (c->wake.kind == WAIT_ENDS) {
         resume(e, f, finish_if_idle(e, c, try_attempt(e, c)));
     } else if (c->wake.kind == OVERLAP_IS_DUE) {

@@ -15,7 +15,7 @@ void cleanup_start(engine *e, request *r) {
     request_hold(r);
 
     TRACE(e, r, RETRYSIM_CLEANUP_STARTED, .limit = spec->budget);
-    recovery_is_bounded_sees_start(&e->watch, (scene){.request = r}, RETRYSIM_REASON_CLEANUP,
+    recovery_is_bounded_sees_start(&e->watch, (scene){.subject = r}, RETRYSIM_REASON_CLEANUP,
                                    spec->budget);
     within_budget_sees_start(&e->watch, spec->budget);
     ending end = spec->steps.count ? frame_run(e, &cleanup->frame) : ended(RETRYSIM_SUCCESS);
@@ -26,7 +26,7 @@ void cleanup_ends(engine *e, request *r, retrysim_outcome outcome, retrysim_reas
     nanos used = e->world.now - r->extras->cleanup->started_at;
     TRACE(e, r, RETRYSIM_CLEANUP_ENDED, .outcome = outcome, .reason = why, .duration = used);
     if (why != RETRYSIM_REASON_CRASHED)
-        within_budget_sees_end(&e->watch, (scene){.request = r}, RETRYSIM_REASON_CLEANUP,
+        within_budget_sees_end(&e->watch, (scene){.subject = r}, RETRYSIM_REASON_CLEANUP,
                                r->endpoint->cleanup->budget, used);
     pool_give(&e->world.frames, r->extras->cleanup);
     r->extras->cleanup = NULL;

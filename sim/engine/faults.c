@@ -45,13 +45,11 @@ static bool fires_later(const fault *scripted) {
 
 static bool picks(const engine *e, fault_state *state, const request *r) {
     const fault *scripted = state->fault;
-    if (!is_at(scripted, r) || !is_from(scripted, r->parent)) return false;
+    if (state->is_choosy && (!is_at(scripted, r) || !is_from(scripted, r->parent))) return false;
     if (state->is_stuck) return true;
     if (scripted->nth_count && !is_next_nth(state)) return false;
     if (scripted->has_during && !fires_later(scripted) && !is_during(e, scripted)) return false;
-    return scripted->probability < 0 ||
-           random_share(draw_for(r->body.luck, DRAW_FIRST_FAULT - (int64_t)state->index)) <
-               scripted->probability;
+    return random_mix(r->body.luck + state->salt) >> 11 < state->odds;
 }
 
 void faults_choose(engine *e, request *r) {

@@ -71,8 +71,8 @@ static ending start_step(engine *e, frame *f) {
     const step *item = f->step;
     if (RARELY(!item->derived.is_plain) && is_skipped(e, f)) return ended(RETRYSIM_SUCCESS);
     if (ADVANCED(e->watches_orphans))
-        no_orphan_work_sees_start(&e->watch, (scene){f->request, .step = item},
-                                  RETRYSIM_REASON_STEP, f->request->context | item->derived.context,
+        no_orphan_work_sees_start(&e->watch, (scene){f->request, item}, RETRYSIM_REASON_STEP,
+                                  f->request->context | item->derived.context,
                                   request_is_orphan(f->request));
     if (item->kind == STEP_WORK) return start_work(e, f);
     if (item->kind == STEP_CALL) return call_start(e, f);

@@ -136,7 +136,7 @@ static void end_with_reply(engine *e, request *r, retrysim_outcome outcome, retr
     if (ADVANCED(r->stop)) signal_discard(e, &r->stop);
     TRACE(e, r, RETRYSIM_HANDLER_ENDED, .outcome = outcome, .reason = why, .duration = used,
           .limit = r->endpoint->budget);
-    within_budget_sees_end(&e->watch, (scene){.request = r}, RETRYSIM_REASON_HANDLER,
+    within_budget_sees_end(&e->watch, (scene){.subject = r}, RETRYSIM_REASON_HANDLER,
                            ADVANCED_LIMIT(r->endpoint->budget), used);
     if (!r->parent && !r->extras && !ADVANCED(e->has_partitions))
         r->flags |= TIMES_OPERATION;

@@ -71,7 +71,7 @@ void operation_hears_reply(engine *e, request *own) {
     op->outcome = (uint8_t)said;
     if (ADVANCED(e->is_searching)) op->answered_at = e->world.now;
     TRACE(e, own, RETRYSIM_OPERATION_ANSWERED, .outcome = said, .duration = took);
-    degraded_is_labelled_sees_answer(&e->watch, (scene){own, .step = op->silent_step}, said,
+    degraded_is_labelled_sees_answer(&e->watch, (scene){own, op->silent_step}, said,
                                      hides_fallback);
 
     e->results->operations.outcomes[said]++;

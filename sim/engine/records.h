@@ -331,6 +331,8 @@ typedef struct fault_state {
     struct fault_state *next_on_requests, *next_partition;
     uint32_t index, next_nth;
     uint64_t matched;
+    uint64_t salt, odds; /* of its draw; the odds are out of 2^53 */
+    bool is_choosy;      /* about endpoints, replicas or callers */
     bool is_stuck;
 } fault_state;
 

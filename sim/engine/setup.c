@@ -111,6 +111,10 @@ static bool open_faults(engine *e) {
         host *at = &e->hosts[scripted->at->index];
         bool is_partition = scripted->kind == FAULT_PARTITION;
         state->index = i;
+        state->salt = random_offset((uint64_t)(DRAW_FIRST_FAULT - (int64_t)i));
+        state->odds =
+            scripted->probability < 0 ? UINT64_MAX : (uint64_t)(scripted->probability * 0x1p53);
+        state->is_choosy = scripted->at_endpoint || scripted->replica || scripted->from;
         at->keeps_residents |= scripted->kind == FAULT_CRASH;
         e->has_partitions |= is_partition;
         if (is_partition) {

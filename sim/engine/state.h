@@ -205,7 +205,7 @@ uint64_t key_qualifier(const request *r, bool by_scope);
 void notes_free(engine *e, operation *op);
 
 /* witness.c */
-void witness_objection(watch *observers, const scene *where, const breach *what);
+void witness_objection(watch *observers, scene where, const breach *what);
 void witness_quiet(engine *e, request *own);
 void witness_unfinished(engine *e);
 void witness_overdue(engine *e);

@@ -7,10 +7,13 @@ static engine *engine_of(watch *observers) {
     return RECORD_OF(observers, engine, watch);
 }
 
-void witness_objection(watch *observers, const scene *where, const breach *what) {
+void witness_objection(watch *observers, scene where, const breach *what) {
     engine *e = engine_of(observers);
-    const request *r = where->request;
-    const call *c = where->call;
+    bool is_of_call =
+        what->reason == RETRYSIM_REASON_CALL || what->reason == RETRYSIM_REASON_RECONCILE;
+    const call *c = is_of_call ? where.subject : NULL;
+    const request *r = c ? c->owner : where.subject;
+    if (r && what->reason == RETRYSIM_REASON_ATTEMPT) c = r->call;
     uint32_t bit = BIT(what->invariant);
     e->raised |= bit;
     bool is_first_in_operation = !r || !(r->operation->violated & bit);
@@ -26,7 +29,7 @@ void witness_objection(watch *observers, const scene *where, const breach *what)
     if (!is_earliest && !e->is_tracing) return;
 
     trace_detail detail = {RETRYSIM_VIOLATION,     what->reason,         what->outcome,
-                           what->invariant,        .step = where->step,  .effect = what->effect,
+                           what->invariant,        .step = where.step,   .effect = what->effect,
                            .number = what->number, .place = what->place, .duration = what->duration,
                            .limit = what->limit};
     retrysim_event violation =
@@ -109,7 +112,7 @@ static void judge_effects(engine *e, request *own, bool is_quiet) {
         engine_stop(e, STOP_NO_MEMORY, NULL);
         return;
     }
-    scene where = {.request = own};
+    scene where = {.subject = own};
     no_duplicate_effects_judge(&e->watch, where, &truth, count_duplicates);
     if (is_quiet || truth.said == RETRYSIM_FAILED) honest_outcome_judge(&e->watch, where, &truth);
     if (is_quiet) all_or_nothing_judge(&e->watch, where, &truth);
@@ -117,7 +120,7 @@ static void judge_effects(engine *e, request *own, bool is_quiet) {
 
 void witness_quiet(engine *e, request *own) {
     if (e->model->effect_count) judge_effects(e, own, true);
-    always_answers_judge(&e->watch, (scene){.request = own}, own->operation->outcome);
+    always_answers_judge(&e->watch, (scene){.subject = own}, own->operation->outcome);
 }
 
 /* Something open has broken its budget if it never ends, and in any case if it is already late. */
@@ -135,12 +138,12 @@ static void judge_open_steps(engine *e, const frame *f, bool never_ends) {
     call *c = f->call;
     if (c->stage == CALL_FALLS_BACK) judge_open_steps(e, &c->fallback->frame, never_ends);
     if (c->stage == CALL_TRIES)
-        judge_open(e, (scene){c->owner, c, c->step}, RETRYSIM_REASON_CALL, c->budget, c->started_at,
+        judge_open(e, (scene){c, c->step}, RETRYSIM_REASON_CALL, c->budget, c->started_at,
                    never_ends);
 }
 
 static void judge_open_request(engine *e, request *r, bool never_ends) {
-    scene where = {.request = r};
+    scene where = {.subject = r};
     judge_open_steps(e, &r->body, never_ends);
     if (request_is_being_handled(r) && !(r->flags & IS_LOOKUP))
         judge_open(e, where, RETRYSIM_REASON_HANDLER, r->endpoint->budget, r->arrived_at,

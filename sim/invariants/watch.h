@@ -4,9 +4,10 @@
 
 #include "scenario/model.h"
 
-/* The engine's own pointers to where something happened. Observers only hand it back. */
+/* Where something happened. Observers only hand it back. */
 typedef struct scene {
-    void *request, *call;
+    const void
+        *subject; /* the engine's own: a call if the reason is CALL or RECONCILE, else a request */
     const step *step;
 } scene;
 
@@ -23,7 +24,7 @@ typedef struct breach {
 typedef struct watch {
     invariant_settings settings;
     uint32_t exercised; /* of BIT(retrysim_invariant) */
-    void (*object)(struct watch *self, const scene *where, const breach *what);
+    void (*object)(struct watch *self, scene where, const breach *what);
 } watch;
 
 static inline bool watch_is_on(const watch *observers, retrysim_invariant invariant) {
@@ -35,9 +36,7 @@ static inline void watch_exercise(watch *observers, retrysim_invariant invariant
 }
 
 static inline void watch_object(watch *observers, scene where, breach what) {
-    if (!watch_is_on(observers, what.invariant)) return;
-    /* A copy, so that callers need not keep their scene in memory on the way here. */
-    observers->object(observers, &(scene){where.request, where.call, where.step}, &what);
+    if (watch_is_on(observers, what.invariant)) observers->object(observers, where, &what);
 }
 
 typedef struct standing_effect {

@@ -2,7 +2,7 @@
 # scenarios in training/. That happens once, into engine.o, which is plain machine code for the
 # program, the libraries and the tests alike. `make OPTIMISE=lto` leaves out the profile, and
 # `make OPTIMISE=` both.
-lto_flags := -flto -flinker-output=nolto-rel
+lto_flags := -flto=auto -flinker-output=nolto-rel
 # An event passes through a dozen small functions; the profile says which of them to merge.
 inline_flags := --param max-inline-insns-auto=400 --param max-inline-insns-single=800 \
 	--param inline-unit-growth=400 --param large-function-growth=4000 \

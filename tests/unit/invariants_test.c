@@ -11,7 +11,7 @@ typedef struct listener {
     uint64_t duplicates;
 } listener;
 
-static void hear(watch *observers, const scene *where, const breach *what) {
+static void hear(watch *observers, scene where, const breach *what) {
     (void)where;
     listener *heard = (listener *)observers;
     heard->last = *what;
