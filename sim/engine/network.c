@@ -129,14 +129,19 @@ void network_copy(engine *e, request *original, nanos travel_time, retrysim_reas
     travel(e, copy, REQUEST_ARRIVES, travel_time);
 }
 
-/* Turns a request back where nothing listens. No handler answers, so no fault touches a reply. */
+/* Turns a request back where nothing listens. No handler answers, so only a partition can lose it.
+ */
 void network_refuse(engine *e, request *r) {
     r->stage = REQUEST_IS_OVER;
     r->reply = (answer){.result = RETRYSIM_RESULT_REFUSED};
-    if (r->flags & IS_COPY)
+    if (r->flags & IS_COPY) {
         request_release(e, r);
-    else
+    } else if (e->has_partitions && faults_cut_link(e, r)) {
+        TRACE(e, r, RETRYSIM_REPLY_LOST, .reply = r->reply, .reason = RETRYSIM_REASON_PARTITIONED);
+        request_release(e, r);
+    } else {
         schedule(e, &r->body.wake, REPLY_ARRIVES, latency(e, r, DRAW_WAY_BACK));
+    }
 }
 
 static void mark_heard(request *r) {
