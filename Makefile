@@ -58,7 +58,7 @@ examples_folder := scenarios
 presets_folder := sim/presets
 pages_folder := sim/web/page
 found_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) $(2))))
-files_in = $(call found_in,$(1),-type f)
+files_in = $(call found_in,$(1),-type f ! -name '.*')
 # Folders are prerequisites too, so that a file that is removed leaves the list.
 .SECONDEXPANSION:
 $(embedded_lists:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: sim/core/embed.sh \

@@ -50,10 +50,10 @@ static void write_opening(const page *to, const json_t *timeline) {
     const json_t *events = json_object_get(timeline, "events");
     builder build = {0};
     json_t *opening = json_object();
-    put_shared(&build, opening, "client", json_object_get(timeline, "client"));
+    put_copy(&build, opening, "client", json_object_get(timeline, "client"));
     json_t *shown = put_array(&build, opening, "events");
     for (size_t i = 0; i < EVENTS_SHOWN && i < json_array_size(events); i++)
-        put_shared(&build, shown, NULL, json_array_get(events, i));
+        put_copy(&build, shown, NULL, json_array_get(events, i));
     if (build.failed)
         to->out->status = RETRYSIM_NO_MEMORY;
     else

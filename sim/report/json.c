@@ -29,6 +29,10 @@ void put_shared(builder *build, json_t *parent, const char *key, const json_t *v
     put(build, parent, key, value ? json_incref((json_t *)value) : json_null());
 }
 
+void put_copy(builder *build, json_t *parent, const char *key, const json_t *value) {
+    put(build, parent, key, value ? json_deep_copy(value) : json_null());
+}
+
 void put_null(builder *build, json_t *parent, const char *key) {
     put(build, parent, key, json_null());
 }

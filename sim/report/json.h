@@ -19,6 +19,8 @@ json_t *put_object(builder *build, json_t *parent, const char *key);
 json_t *put_array(builder *build, json_t *parent, const char *key);
 /* Shares a value of another document; null for NULL. */
 void put_shared(builder *build, json_t *parent, const char *key, const json_t *value);
+/* For the values of a finished report, whose reference counts other threads may be reading. */
+void put_copy(builder *build, json_t *parent, const char *key, const json_t *value);
 void put_null(builder *build, json_t *parent, const char *key);
 void put_bool(builder *build, json_t *parent, const char *key, bool value);
 void put_count(builder *build, json_t *parent, const char *key, uint64_t value);

@@ -160,7 +160,7 @@ static void put_slice(trace *out, size_t index, const slice_rule *rule) {
     put_number(&out->build, item, "dur", (double)(end - start) / 1000);
     put_slice_name(out, item, rule, opening, closing);
     put_string(&out->build, item, "cat", rule->name);
-    put_shared(&out->build, item, "args", opening);
+    put_copy(&out->build, item, "args", opening);
     if (rule->kind == RETRYSIM_HANDLER_STARTED) put_flow(out, index, process, start);
 }
 
@@ -171,7 +171,7 @@ static void put_instant(trace *out, const json_t *event) {
     put_string(&out->build, item, "s", "p");
     put_string(&out->build, item, "name", string_at(event, "happened"));
     put_string(&out->build, item, "cat", string_at(event, "kind"));
-    put_shared(&out->build, item, "args", event);
+    put_copy(&out->build, item, "args", event);
 }
 
 static void put_event(trace *out, size_t index) {
@@ -226,7 +226,7 @@ static void put_counter(trace *out, const json_t *series, const char *field, con
         nanos time = (nanos)index * nanos_at(series, "step_ms");
         json_t *item = put_item(out, "C", WORKLOAD_PROCESS, 0, time);
         put_string(&out->build, item, "name", name);
-        put_shared(&out->build, put_object(&out->build, item, "args"), "value", value);
+        put_copy(&out->build, put_object(&out->build, item, "args"), "value", value);
     }
 }
 

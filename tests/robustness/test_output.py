@@ -5,7 +5,7 @@ import signal
 
 from program import ROOT, ProgramTest
 
-LESSON = str(ROOT / "scenarios/lessons/order-42.yaml")
+LESSON = "order-42.yaml"
 VARY = ["--vary", "services.client.steps.orders.attempts=1,2"]
 MESH = str(ROOT / "tests/robustness/inputs/mesh.yaml")
 COMMANDS = [
@@ -20,6 +20,8 @@ COMMANDS = [
 class Output(ProgramTest):
     def setUp(self):
         super().setUp()
+        # A copy, since a sweep that cannot write its report keeps its cells beside the scenario.
+        self.write(LESSON, (ROOT / "scenarios/lessons" / LESSON).read_text())
         self.write("shard.json", self.retrysim("sweep", LESSON, *VARY, "--shard", "1/1",
                                                "--format", "json").stdout)
 
