@@ -37,7 +37,7 @@ typedef struct agenda {
     uint32_t *free_leaves;
     size_t capacity, free_count;
     size_t vacated; /* the leaf of the event that fired last, kept for the next one; or 0 */
-    event *ready;   /* known to be next, and in no line */
+    event *ready;   /* known to be next, and to be given the vacated leaf if it wants one */
     uint64_t next_order;
     nanos last_in_order;
     /* The heads of the two lines are due after everything, so that an empty one needs no test. */
@@ -162,9 +162,10 @@ static inline bool agenda_comes_before(const event *item, uint64_t due, uint64_t
     return (uint64_t)item->due < due + (item->order < order);
 }
 
+/* Needs a vacated leaf. */
 static inline bool agenda_has_more_due(const agenda *events, nanos now) {
     uint64_t due = (uint64_t)RECORD_OF(events->in_order.line.next, event, line)->due;
-    if (!events->vacated && events->dues[1] < due) due = events->dues[1];
+
     for (size_t node = events->vacated; node > 1; node >>= 1)
         due = events->dues[node ^ 1] < due ? events->dues[node ^ 1] : due;
     return due == (uint64_t)now || !ring_is_empty(&events->at_once.line);
@@ -174,7 +175,7 @@ static inline bool agenda_has_more_due(const agenda *events, nanos now) {
  */
 static inline void agenda_add_last(agenda *events, event *item, nanos now) {
     item->due = now;
-    if (agenda_has_more_due(events, now))
+    if (!events->vacated || agenda_has_more_due(events, now))
         agenda_add_to_line(events, &events->at_once, item, now);
     else
         events->ready = item;
@@ -182,13 +183,13 @@ static inline void agenda_add_last(agenda *events, event *item, nanos now) {
 
 /* Takes out the next event, or returns NULL when there is none. */
 static inline event *agenda_next(agenda *events) {
-    event *ready = events->ready;
-    if (ready) {
-        events->ready = NULL;
-        return ready;
-    }
     for (;;) {
         if (events->vacated) {
+            event *ready = events->ready;
+            if (ready) {
+                events->ready = NULL;
+                return ready;
+            }
             agenda_free_leaf(events, events->vacated);
             events->vacated = 0;
         }

@@ -84,7 +84,7 @@ static request *create_request(engine *e, call *c) {
     if (c->spec->derived.is_write) owner->flags |= HAS_WRITTEN;
     c->site->figures->attempts++;
     e->attempts++;
-    e->retries += c->attempts > 1;
+    if (RARELY(c->attempts > 1)) e->retries++;
     return r;
 }
 
@@ -94,9 +94,10 @@ void attempt_start(engine *e, call *c, nanos remaining) {
     nanos true_left = ADVANCED_LIMIT(nanos_until(c->true_deadline, e->world.now));
     nanos timeout = is_untimed(c, r) ? TIME_NEVER : spec->timing.timeout;
     r->grant = IS_FULL_BUILD ? grant_for_attempt(&spec->timing, timeout, remaining) : timeout;
-    r->body.deadline =
-        ADVANCED(spec->propagate) ? time_carried(c, r->grant, remaining) : TIME_NEVER;
-    r->body.true_deadline = true_left;
+    if (IS_FULL_BUILD) {
+        r->body.deadline = spec->propagate ? time_carried(c, r->grant, remaining) : TIME_NEVER;
+        r->body.true_deadline = true_left;
+    }
     TRACE_ATTEMPT(e, c, r, RETRYSIM_ATTEMPT_STARTED, .limit = r->grant, .remaining = remaining,
                   .true_remaining = true_left, .number = r->replica->index + 1);
     witness_attempt(e, c, r, true_left);

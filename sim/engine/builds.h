@@ -17,6 +17,7 @@
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
+#define OUT_OF_LINE __attribute__((noinline))
 
 /* A condition that only an advanced feature makes true, and a limit that only one sets. */
 #define ADVANCED(condition) (IS_FULL_BUILD && (condition))

@@ -164,7 +164,7 @@ static ending overlap_is_due(engine *e, call *c) {
     return finish_if_idle(e, c, stop);
 }
 
-void call_wakes(engine *e, call *c) {
+OUT_OF_LINE void call_wakes(engine *e, call *c) {
     frame *f = c->frame;
     store_fetch(c, sizeof *c); /* after a wait, all at once and not one miss after another */
     store_fetch(c->owner, offsetof(request, call));
@@ -205,12 +205,18 @@ static ending after_failure(engine *e, call *c, answer reply, bool is_newest) {
     return finish_if_idle(e, c, at_once ? try_attempt(e, c) : stop);
 }
 
+static OUT_OF_LINE void hear_failure(engine *e, call *c, answer reply, bool is_newest) {
+    frame *f = c->frame;
+    resume(e, f, after_failure(e, c, reply, is_newest));
+}
+
 /* `settled` is how the reply ends the call, or PENDING if it does not. */
 void call_hears(engine *e, call *c, answer reply, bool is_newest, ending settled) {
     frame *f = c->frame;
-    resume(e, f,
-           settled.outcome != PENDING ? finish(e, c, settled, RETRYSIM_REASON_ANSWERED)
-                                      : after_failure(e, c, reply, is_newest));
+    if (settled.outcome != PENDING)
+        resume(e, f, finish(e, c, settled, RETRYSIM_REASON_ANSWERED));
+    else
+        hear_failure(e, c, reply, is_newest);
 }
 
 void call_abandon(engine *e, call *c, bool is_dying) {

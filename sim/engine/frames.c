@@ -18,7 +18,7 @@ inner_frame *frame_create(engine *e, frame *parent, frame_role role, const step 
     return inner;
 }
 
-static __attribute__((noinline)) nanos slowed(engine *e, request *r, nanos length) {
+static OUT_OF_LINE nanos slowed(engine *e, request *r, nanos length) {
     double factor = r->extras ? faults_slowdown(e, r) : 1;
     const contention_spec *contention = r->endpoint->service->contention;
     if (contention && r->replica->busy > contention->above)

@@ -164,8 +164,7 @@ static void replace_reply(request *r) {
     r->flags |= REPLY_IS_REPLACED;
 }
 
-static __attribute__((noinline)) void reply_through_faults(engine *e, request *r,
-                                                           nanos travel_time) {
+static OUT_OF_LINE void reply_through_faults(engine *e, request *r, nanos travel_time) {
     replace_reply(r);
     bool is_cut = e->has_partitions && faults_cut_link(e, r);
     if (is_cut || struck(r, FAULT_DROP_RESPONSE)) {

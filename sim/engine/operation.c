@@ -49,7 +49,7 @@ void operation_start(engine *e, source *from, uint64_t luck) {
     own->context = 0;
     own->attempt = own->call_id = 0;
     own->body.place = 0;
-    own->body.deadline = own->body.true_deadline = TIME_NEVER;
+    if (IS_FULL_BUILD) own->body.deadline = own->body.true_deadline = TIME_NEVER;
     TRACE(e, own, RETRYSIM_OPERATION_STARTED);
     if (ADVANCED(e->model->double_click_after != TIME_NEVER))
         network_copy(e, own, e->model->double_click_after, RETRYSIM_REASON_DOUBLE_CLICK);

@@ -321,7 +321,7 @@ typedef struct host {
     answer_times *answers; /* NULL unless operations enter here */
     struct fault_state *faults,
         *partitions; /* those that pick requests, and those that cut links */
-    uint32_t rotation;
+    uint32_t replica_count, rotation;
     bool keeps_residents;
 } host;
 

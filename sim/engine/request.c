@@ -5,7 +5,8 @@ static COLD request *carve_request(engine *e) {
     request *r = engine_carve(e, sizeof *r);
     r->carved_before = e->world.last_carved;
     r->body.request = r;
-    r->allowance = TIME_NEVER;
+    /* As the basic build needs them, and leaves them. */
+    r->allowance = r->body.deadline = r->body.true_deadline = TIME_NEVER;
     e->world.last_carved = r;
     if (++e->world.requests_carved > MOST_REQUESTS_IN_FLIGHT) engine_stop(e, STOP_IN_FLIGHT, NULL);
     return r;
@@ -97,7 +98,7 @@ void signal_discard(engine *e, signal_event **signal) {
 }
 
 replica *host_pick_replica(host *target, uint64_t luck) {
-    uint32_t count = target->service->replicas, index = target->rotation;
+    uint32_t count = target->replica_count, index = target->rotation;
     if (count == 1) return target->replicas;
     if (target->service->random_balance)
         index = (uint32_t)random_below(draw_for(luck, DRAW_REPLICA), count);

@@ -39,8 +39,8 @@ static bool open_hosts(engine *e) {
         const service *each = &e->model->services[i];
         replica *replicas = CARVE(e, replica, each->replicas);
         if (!replicas) return false;
-        e->hosts[i] =
-            (host){each, replicas, &e->results->services[i], .keeps_residents = e->is_searching};
+        e->hosts[i] = (host){each, replicas, &e->results->services[i],
+                             .replica_count = each->replicas, .keeps_residents = e->is_searching};
         for (uint32_t j = 0; j < each->replicas; j++) {
             replicas[j] = (replica){.host = &e->hosts[i],
                                     .index = j,

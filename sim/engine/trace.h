@@ -22,11 +22,11 @@ typedef struct trace_detail {
 
 /* Where it happened: at the service that handles `handled`, in its call `caller`, and to that
  * call's `attempt`. Each may be NULL if those after it are. */
-COLD retrysim_event trace_event(const engine *e, const request *handled, const call *caller,
-                                const request *attempt, const trace_detail *detail);
-COLD void trace_emit(engine *e, const retrysim_event *happened);
-COLD void trace(engine *e, const request *handled, const call *caller, const request *attempt,
-                const trace_detail *detail);
+retrysim_event trace_event(const engine *e, const request *handled, const call *caller,
+                           const request *attempt, const trace_detail *detail);
+void trace_emit(engine *e, const retrysim_event *happened);
+OUT_OF_LINE void trace(engine *e, const request *handled, const call *caller,
+                       const request *attempt, const trace_detail *detail);
 COLD void trace_replica(engine *e, retrysim_event_kind kind, const service *at,
                         uint32_t replica_number, nanos length);
 

@@ -29,7 +29,7 @@ void workers_leave_queue(engine *e, request *r) {
 
 /* Requests in a long queue have left the cache, so those near its front are fetched early: the
  * third itself, what the second points to, and what that points to for the first. */
-static __attribute__((noinline)) void fetch_front_of_queue(const replica *at) {
+static OUT_OF_LINE void fetch_front_of_queue(const replica *at) {
     const request *first = RECORD_OF(at->queue.next, request, body.wake.line);
     const request *second = RECORD_OF(first->body.wake.line.next, request, body.wake.line);
     store_fetch(second->body.wake.line.next, sizeof(request));
