@@ -1,4 +1,4 @@
-/* The pure decisions, against figures worked out by hand. */
+/* The pure decisions, against figures from their formulas. */
 #include "support/support.h"
 
 #include "policy/backoff.h"
