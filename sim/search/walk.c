@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_MAX_STATES UINT64_C(3000000)
+#define DEFAULT_MAX_STATES UINT64_C(1000000)
 /* Runs with no faults left add no states, so the limit on states also bounds the requests played.
  */
 #define REQUESTS_FOR_EACH_STATE 100

@@ -1,3 +1,4 @@
+import functools
 import json
 import shlex
 import signal
@@ -116,7 +117,10 @@ class CheckTest(CommandTest):
     def test_an_interrupt_reports_what_is_established(self):
         command = [BINARY, "check", self.write("b.yaml", LAYERS), "--max-faults", "all",
                    "--format", "json"]
-        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as process:
+        # A shell's `&` starts the tests with the signal ignored, and the program would keep that.
+        heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE,
+                              preexec_fn=heed) as process:
             while not self.catches_interrupts(process.pid):
                 time.sleep(0.01)
             process.send_signal(signal.SIGINT)
