@@ -7,7 +7,7 @@
 
 /* What the jobs work on. Made once, and never changed. */
 static struct {
-    retrysim_scenario *order, *mended_order, *load;
+    retrysim_scenario *order, *mended_order, *load, *outage;
     retrysim_shard shards[2];
 } given;
 
@@ -125,6 +125,11 @@ static retrysim_status tune(product *made) {
     return retrysim_tune(given.mended_order, &options, &made->report, &made->messages);
 }
 
+static retrysim_status capacity(product *made) {
+    retrysim_experiment_options options = {.seeds = 1, .jobs = 1};
+    return retrysim_capacity(given.outage, &options, &made->report, &made->messages);
+}
+
 const job jobs[JOB_COUNT] = {
     {"load", load_files, RETRYSIM_OK},
     {"load a deployed policy", load_policy, RETRYSIM_OK},
@@ -144,6 +149,7 @@ const job jobs[JOB_COUNT] = {
     {"sweep", sweep, RETRYSIM_OK},
     {"merge", merge, RETRYSIM_OK},
     {"tune", tune, RETRYSIM_OK},
+    {"capacity", capacity, RETRYSIM_OK},
 };
 
 static retrysim_scenario *loaded(const char *path, const char *variant) {
@@ -157,6 +163,7 @@ int jobs_set_up(void **state) {
     given.order = loaded(INPUT("order.yaml"), NULL);
     given.mended_order = loaded(INPUT("order.yaml"), "with-key");
     given.load = loaded(INPUT("load.yaml"), NULL);
+    given.outage = loaded(INPUT("outage.yaml"), NULL);
     for (uint32_t i = 0; i < COUNT_OF(given.shards); i++) {
         product made = {0};
         assert_succeeded(sweep_shard(i + 1, &made), &made.messages);
@@ -172,6 +179,7 @@ int jobs_tear_down(void **state) {
     retrysim_scenario_free(given.order);
     retrysim_scenario_free(given.mended_order);
     retrysim_scenario_free(given.load);
+    retrysim_scenario_free(given.outage);
     for (size_t i = 0; i < COUNT_OF(given.shards); i++) free((char *)given.shards[i].json);
     return 0;
 }
