@@ -104,42 +104,46 @@ typedef enum retrysim_event_kind {
     RETRYSIM_CLOCK_JUMPED,    /* duration: by how much */
 
     /* invariant, reason, and what is known of service, step, request, call, attempt, effect,
-     * outcome, number, duration (used or granted) and limit (allowed). */
+     * outcome, number, duration (used or granted; RETRYSIM_NEVER if it never ended) and limit. */
     RETRYSIM_VIOLATION,
     RETRYSIM_EVENT_KIND_COUNT
 } retrysim_event_kind;
 
 /* X(NAME, "name") for each reason. */
-#define RETRYSIM_REASONS(X)                                                                        \
-    X(NONE, "none")                                                                                \
-    /* why a call stopped trying */                                                                \
-    X(ANSWERED, "answered")                                                                        \
-    X(NO_ATTEMPTS_LEFT, "no_attempts_left") X(NOT_RETRIED, "not_retried")                          \
-        X(NO_TIME_LEFT, "no_time_left") X(WAIT_TOO_LONG, "wait_too_long")                          \
-            X(NO_RETRY_BUDGET, "no_retry_budget") X(BREAKER_OPEN, "breaker_open")                  \
-                X(GIVEN_UP, "given_up")                     /* why it waits */                     \
-        X(BACKOFF, "backoff") X(RETRY_AFTER, "retry_after") /* which timer fired */                \
-        X(GRANT, "grant") X(CONNECT, "connect") X(FIRST_BYTE, "first_byte")                        \
-            X(IDLE, "idle") /* why a handler ended early */                                        \
-        X(DEADLINE, "deadline") X(CANCELLED, "cancelled") X(KILLED, "killed")                      \
-            X(CRASHED, "crashed") X(QUEUE_FULL, "queue_full") /* messages */                       \
-        X(DROPPED, "dropped") X(PARTITIONED, "partitioned") X(DOUBLE_CLICK, "double_click")        \
-            X(HEEDED, "heeded") X(IGNORED, "ignored") /* keys and steps */                         \
-        X(REPLAYED, "replayed") X(WAITING, "waiting") X(CONFLICT, "conflict") X(VOID, "void")      \
-            X(FOUND, "found") X(ABSENT, "absent") X(FENCED, "fenced") X(STALE, "stale")            \
-                X(GUARD, "guard") X(ON_PURPOSE, "on_purpose") X(SILENT, "silent") /* breakers */   \
-        X(OPENED, "opened") X(HALF_OPENED, "half_opened")                                          \
-            X(CLOSED, "closed") /* what broke within_budget (duration is RETRYSIM_NEVER if it      \
-                                 * never ended), recovery_is_bounded or no_orphan_work */                                                          \
-        X(CALL, "call") X(HANDLER, "handler") X(CLEANUP, "cleanup") X(RECONCILE, "reconcile")      \
-            X(STEP, "step")                                                                        \
-                X(ATTEMPT, "attempt") /* no_duplicate_effects: `number` effects are too many */    \
-        X(SAME_PLACE, "same_place")                                                                \
-            X(MORE_THAN_ASKED, "more_than_asked") /* honest_outcome: what the answer, or the later \
-                                                     confirmation, got wrong about `effect` */     \
-        X(EFFECT_STANDS, "effect_stands") X(EFFECT_MISSING, "effect_missing")                      \
-            X(CONFIRMED_BUT_STANDS, "confirmed_but_stands")                                        \
-                X(CONFIRMED_BUT_MISSING, "confirmed_but_missing")
+/* clang-format off */
+#define RETRYSIM_REASONS(X) \
+    X(NONE, "none") \
+    /* why a call stopped trying */ \
+    X(ANSWERED, "answered") X(NO_ATTEMPTS_LEFT, "no_attempts_left") \
+    X(NOT_RETRIED, "not_retried") X(NO_TIME_LEFT, "no_time_left") \
+    X(WAIT_TOO_LONG, "wait_too_long") X(NO_RETRY_BUDGET, "no_retry_budget") \
+    X(BREAKER_OPEN, "breaker_open") X(GIVEN_UP, "given_up") \
+    /* why it waits */ \
+    X(BACKOFF, "backoff") X(RETRY_AFTER, "retry_after") \
+    /* which timer fired */ \
+    X(GRANT, "grant") X(CONNECT, "connect") X(FIRST_BYTE, "first_byte") X(IDLE, "idle") \
+    /* why a handler ended early */ \
+    X(DEADLINE, "deadline") X(CANCELLED, "cancelled") X(KILLED, "killed") X(CRASHED, "crashed") \
+    X(QUEUE_FULL, "queue_full") \
+    /* messages */ \
+    X(DROPPED, "dropped") X(PARTITIONED, "partitioned") X(DOUBLE_CLICK, "double_click") \
+    X(HEEDED, "heeded") X(IGNORED, "ignored") \
+    /* keys and steps */ \
+    X(REPLAYED, "replayed") X(WAITING, "waiting") X(CONFLICT, "conflict") X(VOID, "void") \
+    X(FOUND, "found") X(ABSENT, "absent") X(FENCED, "fenced") X(STALE, "stale") \
+    X(GUARD, "guard") X(ON_PURPOSE, "on_purpose") X(SILENT, "silent") \
+    /* breakers */ \
+    X(OPENED, "opened") X(HALF_OPENED, "half_opened") X(CLOSED, "closed") \
+    /* what broke within_budget, recovery_is_bounded or no_orphan_work */ \
+    X(CALL, "call") X(HANDLER, "handler") X(CLEANUP, "cleanup") X(RECONCILE, "reconcile") \
+    X(STEP, "step") X(ATTEMPT, "attempt") \
+    /* no_duplicate_effects: `number` effects are too many */ \
+    X(SAME_PLACE, "same_place") X(MORE_THAN_ASKED, "more_than_asked") \
+    /* honest_outcome: what the answer, or the later confirmation, got wrong about `effect` */ \
+    X(EFFECT_STANDS, "effect_stands") X(EFFECT_MISSING, "effect_missing") \
+    X(CONFIRMED_BUT_STANDS, "confirmed_but_stands") \
+    X(CONFIRMED_BUT_MISSING, "confirmed_but_missing")
+/* clang-format on */
 
 typedef enum retrysim_reason {
 #define RETRYSIM_REASON_ENUMERATOR(name, text) RETRYSIM_REASON_##name,
