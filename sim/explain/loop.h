@@ -2,6 +2,7 @@
 #ifndef EXPLAIN_LOOP_H
 #define EXPLAIN_LOOP_H
 
+#include "core/count.h"
 #include "search/search.h"
 
 /* What the scripted faults of one service add to the losses, delays and crashes that any network
@@ -61,20 +62,6 @@ result_set loop_listed_results(const call_spec *call);
 
 /* The first of an attempt's own timers, as configured. */
 nanos loop_first_timer(const timing_settings *timing);
-
-static inline uint64_t count_sum(uint64_t a, uint64_t b) {
-    uint64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? UNBOUNDED : sum;
-}
-
-static inline uint64_t count_product(uint64_t a, uint64_t b) {
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UNBOUNDED : product;
-}
-
-static inline uint64_t count_min(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
 
 static inline nanos nanos_times(nanos each, uint64_t times) {
     uint64_t product = count_product((uint64_t)each, times);

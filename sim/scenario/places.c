@@ -3,22 +3,15 @@
 
 #include <stdlib.h>
 
-static uint64_t saturating_sum(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
-static uint64_t saturating_product(uint64_t a, uint64_t b) {
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
+#include "core/count.h"
 
 /* A reach has a demand's three counts, and its `is_excused` says that an undo there excuses. */
 typedef effect_demand reach;
 
 static void add_counts(effect_demand *total, reach more) {
-    total->asked = saturating_sum(total->asked, more.asked);
-    total->required = saturating_sum(total->required, more.required);
-    total->reachable = saturating_sum(total->reachable, more.reachable);
+    total->asked = count_sum(total->asked, more.asked);
+    total->required = count_sum(total->required, more.required);
+    total->reachable = count_sum(total->reachable, more.reachable);
 }
 
 static void spread(step_list steps, reach outer, reach *endpoints, effect_demand *demands) {
@@ -27,10 +20,9 @@ static void spread(step_list steps, reach outer, reach *endpoints, effect_demand
         uint64_t runs = (uint64_t)item->repeat * item->copies;
         uint8_t context = item->derived.context;
         reach here = {
-            .asked =
-                context & (IN_FALLBACK | IN_CLEANUP) ? 0 : saturating_product(outer.asked, runs),
-            .required = context ? 0 : saturating_product(outer.required, runs),
-            .reachable = saturating_product(outer.reachable, runs),
+            .asked = context & (IN_FALLBACK | IN_CLEANUP) ? 0 : count_product(outer.asked, runs),
+            .required = context ? 0 : count_product(outer.required, runs),
+            .reachable = count_product(outer.reachable, runs),
             .is_excused = outer.is_excused && !(context & IN_FALLBACK),
         };
         if (item->kind == STEP_COMMIT) add_counts(&demands[item->effect->index], here);

@@ -2,9 +2,8 @@
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H
 
+#include "core/count.h"
 #include "engine/engine.h"
-
-#define UNBOUNDED UINT64_MAX
 
 typedef struct search_options {
     uint64_t seed;
